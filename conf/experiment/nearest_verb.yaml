@@ -1,0 +1,4 @@
+# @package _global_
+# Baseline: the nearest verb.
+defaults:
+  - override /model: nearest_verb

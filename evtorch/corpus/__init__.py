@@ -1,0 +1,6 @@
+"""One document type, a reader per format, and downloads."""
+
+from evtorch.corpus.document import Corpus, Document, Span
+from evtorch.corpus.syntax import Node
+
+__all__ = ["Corpus", "Document", "Node", "Span"]

@@ -1,0 +1,125 @@
+"""Parse trees as the resolver reads them: plain labels, token spans and head words."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from evtorch.errors import EvtorchError
+
+PUNCTUATION = frozenset({",", ".", ":", "``", "''", "-LRB-", "-RRB-", "HYPH", "NFP"})
+PRONOUNS = frozenset({"PRP", "PRP$", "DT", "WDT", "WP"})
+MOST_TOKENS = 1000
+
+_WRAPPERS = frozenset({"ROOT", "TOP", ""})
+_FUNCTION_TAGS = re.compile(r"(?<=[^-=])[-=].*")
+_NOUNS = frozenset({"NN", "NNS", "NNP", "NNPS", "NX", "NML", "PRP"})
+_NOUN_PHRASES = frozenset({"NP", "WHNP", "NX", "NML", "NAC"})
+_AFTER_HEAD = frozenset({"PP", "SBAR", "S", "VP", "RRC", "PRN"})
+_VERBAL = frozenset({"VP", "S", "SQ", "SINV", "SBAR", "SBARQ"})
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    """A phrase over the tokens ``[start, end)`` of its document, or one token's tag."""
+
+    label: str
+    start: int
+    end: int
+    head: int
+    children: Sequence["Node"] = ()
+    parent: "Node | None" = field(default=None, repr=False)
+
+    def walk(self) -> Iterator["Node"]:
+        """This node and those below it, in preorder."""
+        stack = [self]
+        while stack:
+            node = stack.pop()
+            yield node
+            stack += reversed(node.children)
+
+    def path(self) -> list["Node"]:
+        """This node and its ancestors, upwards."""
+        nodes = [self]
+        while (parent := nodes[-1].parent) is not None:
+            nodes.append(parent)
+        return nodes
+
+
+def build_sentence(nodes: list[tuple[str, int]], start: int) -> tuple[Node, list[str]]:
+    """A sentence and its words from preorder labels and depths, its tokens counted from ``start``.
+
+    Function tags, indices, traces and the ROOT, TOP or unlabelled wrapper are dropped.
+    """
+    words: list[str] = []
+    open_nodes: list[tuple[str, list[Node]]] = [("", [])]
+    depths = [depth for _, depth in nodes] + [0, 0]
+    at = 0
+    while at < len(nodes):
+        label, depth = nodes[at]
+        if depths[at + 1] <= depth:
+            raise EvtorchError(f"the word {label!r} has no tag of its own")
+        if depths[at + 2] > depth + 1 or at + 2 < len(nodes) and depths[at + 2] > depth:
+            open_nodes.append((label, []))
+            at += 1
+            continue
+        if label != "-NONE-":
+            token = start + len(words)
+            open_nodes[-1][1].append(Node(label, token, token + 1, token))
+            words.append(nodes[at + 1][0])
+        at += 2
+        while len(open_nodes) > depths[at] + 1:
+            label, children = open_nodes.pop()
+            if children:
+                open_nodes[-1][1].append(_phrase(label, children))
+    if not 0 < len(words) <= MOST_TOKENS:
+        raise EvtorchError(f"a sentence has {len(words)} tokens; it may have 1 to {MOST_TOKENS}")
+    return open_nodes[0][1][0], words
+
+
+def _phrase(label: str, children: list[Node]) -> Node:
+    if label in _WRAPPERS and len(children) == 1:
+        return children[0]
+    label = "S" if label in _WRAPPERS else _FUNCTION_TAGS.sub("", label)
+    head = noun_head(children) if label in _NOUN_PHRASES else _other_head(label, children)
+    node = Node(label, children[0].start, children[-1].end, head, children)
+    for child in children:
+        child.parent = node
+    return node
+
+
+def noun_head(children: Sequence[Node]) -> int:
+    """The last noun before any postmodifier, else the first noun phrase's head.
+
+    A possessive is headed by its noun, so that its head can be looked up in a dictionary.
+    """
+    core = [child for child in children if child.label not in PUNCTUATION and child.label != "POS"]
+    core = core or list(children)
+    for position, child in enumerate(core[1:], 1):
+        if child.label in _AFTER_HEAD and not any(n.label in _NOUNS for n in core[position:]):
+            core = core[:position]
+            break
+    nouns = [child for child in core if child.label in _NOUNS]
+    phrases = [child for child in core if child.label in _NOUN_PHRASES]
+    return (nouns[-1] if nouns else phrases[0] if phrases else core[-1]).head
+
+
+def _other_head(label: str, children: list[Node]) -> int:
+    """Only an approximation is needed: the main verb of a clause, or the last content child."""
+    if label in _VERBAL:
+        for wanted in ("VP", "VB", "S"):
+            for child in children:
+                if child.label.startswith(wanted):
+                    return child.head
+    return noun_head(children)
+
+
+def span_head(sentence: Node, start: int, end: int) -> int:
+    """The head of a span, whether or not the parser made it a phrase."""
+    inside, stack = [], [sentence]
+    while stack:
+        node = stack.pop()
+        if start <= node.start and node.end <= end:
+            inside.append(node)
+        elif node.start < end and start < node.end:
+            stack += reversed(node.children)
+    return noun_head(inside)

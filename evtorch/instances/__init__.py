@@ -1,0 +1,1 @@
+"""Anaphors, candidates, flat features and expansion trees."""

@@ -1,0 +1,67 @@
+"""Which pairs a model trains on (section 2.1)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from zlib import crc32
+
+import numpy as np
+
+from evtorch.instances.gold import gold_links
+from evtorch.instances.mentions import Mentions
+from evtorch.trees.packed import Ints
+
+
+@dataclass(frozen=True)
+class Contest:
+    """An anaphor with its candidates. If it is an event, the first is its antecedent."""
+
+    anaphor: int
+    verbs: list[int]
+    is_event: bool
+
+
+class Supervision:
+    """What one document offers for training. The draws depend only on its name and the seed.
+
+    Attributes:
+        events: The nearest gold verb against the window's other verbs. Further gold verbs are
+            left out, and so is an anaphor with none in its window: its far antecedent against
+            near rivals would teach that far is better.
+        others: ``[phrases, 2]`` each phrase that is no event, and a random verb of its window.
+        priority: ``[phrases]`` random numbers; the lowest across the corpus are used.
+    """
+
+    def __init__(self, mentions: Mentions, allowed: np.ndarray, window: int, seed: int) -> None:
+        gold, verbs = gold_links(mentions.document), mentions.verbs.head
+        near = allowed & (abs(mentions.sentence_gap) <= window)
+        is_event = np.isin(mentions.anaphors.head, list(gold))
+        self.events = []
+        for anaphor in np.flatnonzero(is_event):
+            right = np.isin(verbs, list(gold[mentions.anaphors.head[anaphor]]))
+            if len(antecedents := np.flatnonzero(near[anaphor] & right)):
+                nearest = antecedents[mentions.words_between[anaphor, antecedents].argmin()]
+                rivals = np.flatnonzero(near[anaphor] & ~right)
+                self.events.append(Contest(int(anaphor), [int(nearest), *rivals.tolist()], True))
+
+        random = np.random.default_rng([seed, crc32(mentions.document.name.encode())])
+        priority, draw = random.random((2, len(near)))
+        counts = near.sum(axis=1)
+        verb = (near.cumsum(axis=1) <= (draw * counts)[:, None]).sum(axis=1)
+        usable = np.flatnonzero(~is_event & (counts > 0))
+        self.others: Ints = np.column_stack([usable, verb[usable]])
+        self.priority = priority[usable]
+
+
+def sample(documents: Sequence[Supervision], others_per_event: float) -> list[list[Contest]]:
+    """Each document's contests: all its events, and its share of the other phrases."""
+    priorities = np.sort(np.concatenate([[np.inf], *(each.priority for each in documents)]))
+    wanted = round(others_per_event * sum(len(each.events) for each in documents))
+    cut = priorities[min(wanted, len(priorities) - 1)]
+    return [
+        each.events
+        + [
+            Contest(anaphor, [verb], False)
+            for anaphor, verb in each.others[each.priority < cut].tolist()
+        ]
+        for each in documents
+    ]

@@ -1,0 +1,1 @@
+"""Single- and twin-candidate models, the rules, and the threshold."""

@@ -1,0 +1,93 @@
+"""Trained models: the two rules, and the SVM's support vectors."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from evtorch.errors import EvtorchError
+from evtorch.instances.fixed_pairs import FixedPairs
+from evtorch.kernels import Compute, Examples
+from evtorch.kernels.base import Scorer
+from evtorch.kernels.flat import Vectors
+from evtorch.resolver.decision import Winners, round_robin
+from evtorch.resolver.pair_trees import TreeScorer
+from evtorch.resolver.prepared import Prepared
+from evtorch.resolver.settings import Design
+from evtorch.trees import Trees
+
+
+@dataclass(eq=False)
+class Support:
+    """g(x) = Σ coef · K(support, x) + intercept, for the single and the twin model alike.
+
+    Attributes:
+        columns: The name of each column of ``vectors``.
+        vectors, vector_coef: ``[vectors, columns]`` and ``[vectors]``.
+        trees, tree_coef: Distinct trees, of which there may be none, and ``[trees]``.
+    """
+
+    columns: list[str]
+    vectors: np.ndarray
+    vector_coef: np.ndarray
+    trees: Trees
+    tree_coef: np.ndarray
+    intercept: float
+    fixed_pairs: FixedPairs
+
+
+@dataclass(eq=False)
+class Model:
+    """Links an anaphor to its best verb if that scores above ``threshold``.
+
+    A rule has no ``support``, and scores 1 for each verb that it would accept.
+    """
+
+    design: Design
+    support: Support | None = None
+    threshold: float = 0.0
+    compute: Compute = field(default_factory=Compute)
+
+    def links(self, prepared: Prepared) -> Winners:
+        return self.winners(prepared).above(self.threshold)
+
+    def winners(self, prepared: Prepared) -> Winners:
+        return round_robin(self.scores(prepared), prepared.allowed, prepared.mentions)
+
+    def scores(self, prepared: Prepared) -> np.ndarray:
+        """``[anaphors, verbs]``, meaningful where ``prepared.allowed``."""
+        if not prepared.has_pairs or self.design.model.kind == "nearest_verb":
+            return np.ones(prepared.mentions.shape)
+        if self.support is None:
+            return prepared.columns(FixedPairs([]), training=False)["Morph"].astype(float)
+        scores = self._flat_scores(prepared, self.support).add_(self.support.intercept)
+        if prepared.pair_trees is not None and len(self.support.trees):
+            scores += self._scorers[1](prepared.pair_trees)
+        return scores.numpy(force=True)
+
+    def _flat_scores(self, prepared: Prepared, support: Support) -> Tensor:
+        columns = prepared.columns(support.fixed_pairs, training=False)
+        if sorted(columns) != sorted(support.columns):
+            raise EvtorchError(f"the model has the features {support.columns}, not {list(columns)}")
+        anaphors, verbs = prepared.mentions.shape
+        step = max(1, self.compute.chunk // (verbs * len(columns)))
+        parts = []
+        for start in range(0, anaphors, step):
+            rows = [columns[name][start : start + step] for name in support.columns]
+            values = torch.from_numpy(np.stack(rows, dtype=float)).to(self.compute.device)
+            parts.append(self._scorers[0](Vectors.of(values.flatten(1).T)))
+        return torch.cat(parts).view(anaphors, verbs)
+
+    @cached_property
+    def _scorers(self) -> tuple[Scorer, TreeScorer]:
+        support, settings, compute = self.support, self.design.model, vars(self.compute)
+        assert support is not None
+        flat, tree = settings.flat_kernel().to(**compute), settings.tree_kernel().to(**compute)
+        vector_coef, tree_coef = (
+            torch.tensor(coef, device=self.compute.device)
+            for coef in (support.vector_coef, support.tree_coef)
+        )
+        vectors = flat.encode(Examples(vectors=(support.vectors,)))
+        return flat.collapse(vectors, vector_coef), TreeScorer(support.trees, tree_coef, tree)

@@ -1,0 +1,75 @@
+"""A model's settings. Their defaults and meanings are in ``conf/model/``."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from evtorch.errors import EvtorchError
+from evtorch.instances import fixed_pairs
+from evtorch.instances.entities import ENTITIES
+from evtorch.instances.expansion import EXPANSIONS
+from evtorch.instances.features import FEATURES
+from evtorch.kernels import FlatKernel, TreeKernel
+from evtorch.kernels.flat import KINDS
+
+RULES = ("nearest_verb", "same_root")
+FEATURE_NAMES = (*FEATURES, fixed_pairs.NAME)
+
+
+@dataclass
+class ModelSettings:
+    kind: str
+    flat: str
+    tree: str
+    C: float
+    positive_weight: float
+    bias: bool
+    tol: float
+    decay: float
+    degree: int
+    gamma: float
+    window: int
+    null_candidate: bool
+    others_per_event: float
+    verbs_inside: bool
+    inner_folds: int
+
+    def __post_init__(self) -> None:
+        check_choice("model.kind", self.kind, ("twin", "single", *RULES))
+        check_choice("model.flat", self.flat, (*KINDS, "none"))
+        check_choice("model.tree", self.tree, (*EXPANSIONS, "none"))
+        for name in "C", "positive_weight", "tol", "decay", "degree", "gamma":
+            if not 0 < getattr(self, name) < float("inf"):
+                raise EvtorchError(f"model.{name} must be above 0, not {getattr(self, name)}")
+        for name, least in ("window", 0), ("others_per_event", 0), ("inner_folds", 2):
+            if not least <= (value := getattr(self, name)) < float("inf"):
+                raise EvtorchError(f"model.{name} must be {least} or more, not {value}")
+        if self.kind not in RULES and self.flat == self.tree == "none":
+            raise EvtorchError("model.flat and model.tree are both 'none', which leaves no kernel")
+        if self.kind == "twin" and self.bias:
+            raise EvtorchError("the twin model has no bias, since f(a, b) must be -f(b, a)")
+
+    def flat_kernel(self) -> FlatKernel:
+        """With no flat features it still holds the constant that offsets the null candidate."""
+        return FlatKernel("linear" if self.flat == "none" else self.flat, self.degree, self.gamma)
+
+    def tree_kernel(self) -> TreeKernel:
+        return TreeKernel(self.decay)
+
+
+@dataclass(frozen=True)
+class Design:
+    """Everything that fixes how a document becomes instances."""
+
+    model: ModelSettings
+    features: tuple[str, ...]
+    entities: str
+
+    def __post_init__(self) -> None:
+        check_choice("entities", self.entities, ENTITIES)
+        for name in self.features:
+            check_choice("a feature's name", name, FEATURE_NAMES)
+
+
+def check_choice(name: str, value: object, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise EvtorchError(f"{name} must be one of {', '.join(choices)}; not {value!r}")

@@ -1,0 +1,1 @@
+"""A training run, from Hydra's settings to a folder of results."""

@@ -1,0 +1,85 @@
+"""From Hydra's config to typed, checked values. The defaults are in ``conf/``."""
+
+from dataclasses import dataclass, field
+from typing import Any, cast
+
+from omegaconf import DictConfig, OmegaConf
+
+from evtorch.errors import EvtorchError
+from evtorch.resolver.settings import FEATURE_NAMES, Design, ModelSettings, check_choice
+
+
+@dataclass
+class DataSettings:
+    name: str
+    root: str | None = None
+    url: str = ""
+    parses: str = "gold"
+    sources: list[str] = field(default_factory=list)
+
+
+@dataclass
+class EvalSettings:
+    name: str
+    folds: int = 1
+    fold: int | None = None
+
+    def __post_init__(self) -> None:
+        check_choice("eval.name", self.name, ("cv", "test"))
+        if self.fold is not None and not 0 <= self.fold < self.folds:
+            raise EvtorchError(f"eval.fold must be from 0 to {self.folds - 1}, not {self.fold}")
+
+
+@dataclass
+class TrainerSettings:
+    accelerator: str
+    jobs: int
+    max_steps: int
+    checkpoint_seconds: float
+
+    def __post_init__(self) -> None:
+        check_choice("trainer.accelerator", self.accelerator, ("auto", "cpu", "gpu", "cuda"))
+        if min(self.jobs, self.max_steps) < 1:
+            raise EvtorchError("trainer.jobs and trainer.max_steps must be 1 or more")
+
+
+@dataclass
+class RunSettings:
+    data: DataSettings
+    eval: EvalSettings
+    model: ModelSettings
+    trainer: TrainerSettings
+    logger: dict[str, Any] | None
+    seed: int
+    entities: str
+    train_share: float
+    features: dict[str, bool]
+    without: str | None
+    backend: str
+    memory_mb: float
+    save_model: bool
+    cache_dir: str | None
+
+    @classmethod
+    def of(cls, config: DictConfig) -> "RunSettings":
+        values = cast(
+            dict[str, Any], OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
+        )
+        typed = OmegaConf.merge(OmegaConf.structured(cls), {"logger": None, **values})
+        return cast(RunSettings, OmegaConf.to_object(typed))
+
+    def __post_init__(self) -> None:
+        if not 0 < self.train_share <= 1:
+            raise EvtorchError(f"train_share must be above 0 and at most 1, not {self.train_share}")
+        if self.seed < 0:
+            raise EvtorchError(f"seed must be 0 or more, not {self.seed}")
+        if self.without is not None:
+            check_choice("without", self.without, FEATURE_NAMES)
+
+    @property
+    def design(self) -> Design:
+        features = tuple(name for name, on in self.features.items() if on and name != self.without)
+        design = Design(self.model, features, self.entities)
+        if self.model.kind == "same_root":
+            return Design(self.model, ("Morph",), self.entities)
+        return Design(self.model, (), self.entities) if self.model.flat == "none" else design
