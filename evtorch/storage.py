@@ -105,6 +105,15 @@ def _checksum(arrays: Arrays) -> int:
     return total
 
 
+def as_array(value: Any) -> np.ndarray:
+    """A JSON value as bytes, to be stored beside other arrays."""
+    return np.frombuffer(json.dumps(value).encode(), np.uint8)
+
+
+def from_array(array: np.ndarray) -> Any:
+    return json.loads(array.tobytes())
+
+
 def digest(value: Any) -> str:
     """A name for any JSON value."""
     return sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

@@ -58,7 +58,7 @@ def build_sentence(nodes: list[tuple[str, int]], start: int) -> tuple[Node, list
         label, depth = nodes[at]
         if depths[at + 1] <= depth:
             raise EvtorchError(f"the word {label!r} has no tag of its own")
-        if depths[at + 2] > depth + 1 or at + 2 < len(nodes) and depths[at + 2] > depth:
+        if depths[at + 2] > depth + 1 or (at + 2 < len(nodes) and depths[at + 2] > depth):
             open_nodes.append((label, []))
             at += 1
             continue

@@ -37,6 +37,11 @@ def full(sentence: Node, words: list[str]) -> dict[Node, str]:
 EXPANSIONS: dict[str, Expansion] = {"min": minimum, "simple": simple, "full": full}
 
 
+def keeps_stubs(expansion: str) -> bool:
+    """Whether TOP has a leaf for each sentence between the two mentions."""
+    return expansion != "min"
+
+
 class Expander:
     """Builds one document's trees.
 
@@ -48,8 +53,8 @@ class Expander:
         self._expand, self._words = EXPANSIONS[expansion], document.words
         self._texts: dict[Node, str] = {}
         self._expanded: set[Node] = set()
-        self.labels = tuple(sentence.label for sentence in document.sentences)
-        self.keeps_stubs = expansion != "min"
+        self._labels = tuple(sentence.label for sentence in document.sentences)
+        self._keeps_stubs = keeps_stubs(expansion)
         self._numbers = {sentence: number for number, sentence in enumerate(document.sentences)}
         self._climbs: dict[tuple[Node, bool], dict[Node, str]] = {}
 
@@ -66,15 +71,12 @@ class Expander:
             last, right_half = self._below(right, top, False)
             between = top.children[top.children.index(first) + 1 : top.children.index(last)]
             return self._node(top.label, left_half, between, right_half)
-        stubs = self.stubs(self._numbers[top], self._numbers[right.path()[-1]])
+        skipped = slice(self._numbers[top] + 1, self._numbers[right.path()[-1]])
+        stubs = self._labels[skipped] if self._keeps_stubs else ()
         return f"({' '.join([TOP, self.half(left, True), *stubs, self.half(right, False)])})"
 
     def half(self, mention: Node, is_left: bool) -> str:
         return next(reversed(self._climb(mention, is_left).values()))
-
-    def stubs(self, first: int, last: int) -> tuple[str, ...]:
-        """TOP's leaves for the sentences between two."""
-        return self.labels[first + 1 : last] if self.keeps_stubs else ()
 
     def _below(self, mention: Node, top: Node, is_left: bool) -> tuple[Node, str]:
         """The child of ``top`` that holds the mention, and its part of the tree."""

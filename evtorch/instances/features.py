@@ -1,6 +1,6 @@
 """The flat features of section 2.2, under their names in Table 6.
 
-A feature gives named columns that broadcast to ``[anaphors, verbs]``, with values near [0, 1].
+A feature gives named columns that broadcast to ``[anaphors, verbs]``, with values from 0 to about 1.
 """
 
 from collections.abc import Callable, Iterable
@@ -11,6 +11,9 @@ from evtorch.instances import roles, wordnet
 from evtorch.instances.evidence import Evidence
 
 Columns = dict[str, np.ndarray]
+
+# A value is stored in one byte, since a corpus has many millions of pairs.
+STEP = 1 / 60
 
 _DEMONSTRATIVES = frozenset({"this", "that", "these", "those"})
 
@@ -109,6 +112,21 @@ def first_in_sentence(evidence: Evidence) -> Columns:
         first[evidence.mentions.sentence_of[node.start]] = node
     firsts = set(first.values())
     return {"NP_First": _per_anaphor(node in firsts for node in evidence.anaphors.nodes)}
+
+
+def measure(evidence: Evidence) -> Columns:
+    """Every feature's columns, named ``feature/column``, as whole numbers of ``STEP``."""
+    return {
+        f"{name}/{column}": in_steps(values)
+        for name, feature in FEATURES.items()
+        for column, values in feature(evidence).items()
+    }
+
+
+def in_steps(values: np.ndarray) -> np.ndarray:
+    if values.dtype == bool:
+        return values * np.uint8(1 / STEP)
+    return (values / STEP).round().clip(0, 255).astype(np.uint8)
 
 
 def _per_anaphor(flags: Iterable[bool]) -> np.ndarray:

@@ -89,13 +89,17 @@ class TreeKernel(Kernel):
         """The second half: from counts to weights, normalised if the norms are given."""
         forest = counted.forest
         if log_norms is None:
-            if 2 * forest.log_scale.max() > _LARGEST_LOG:
-                raise EvtorchError(
-                    f"a tree has too many fragments for float64 at decay {self.decay}; "
-                    "lower the decay, or normalise the kernel if it is not"
-                )
+            self.check_range(2 * float(forest.log_scale.max()))
             log_norms = forest.weight.new_zeros(len(forest))
         return Tiled(forest.scaled(log_norms), self.compute)
+
+    def check_range(self, log_value: float) -> None:
+        """Refuse an unnormalised value that float64 could not carry."""
+        if log_value > _LARGEST_LOG:
+            raise EvtorchError(
+                f"a tree has too many fragments for float64 at decay {self.decay}; "
+                "lower the decay, or normalise the kernel if it is not"
+            )
 
     def matrix(self, a: EncodedTrees, b: EncodedTrees | None = None) -> Tensor:
         return tiles.matrix(a.expanded, None if b is None else b.expanded)

@@ -8,14 +8,15 @@ import torch
 from torch import Tensor
 
 from evtorch.errors import EvtorchError
+from evtorch.instances.features import STEP
 from evtorch.instances.fixed_pairs import FixedPairs
 from evtorch.kernels import Compute, Examples
 from evtorch.kernels.base import Scorer
 from evtorch.kernels.flat import Vectors
 from evtorch.resolver.decision import Winners, round_robin
-from evtorch.resolver.pair_trees import TreeScorer
 from evtorch.resolver.prepared import Prepared
 from evtorch.resolver.settings import Design
+from evtorch.resolver.tree_scorer import TreeScorer
 from evtorch.trees import Trees
 
 
@@ -61,7 +62,7 @@ class Model:
         if not prepared.has_pairs or self.design.model.kind == "nearest_verb":
             return np.ones(prepared.mentions.shape)
         if self.support is None:
-            return prepared.columns(FixedPairs([]), training=False)["Morph"].astype(float)
+            return (prepared.features["Morph/Morph"] > 0).astype(float)
         scores = self._flat_scores(prepared, self.support).add_(self.support.intercept)
         if prepared.pair_trees is not None and len(self.support.trees):
             scores += self._scorers[1](prepared.pair_trees)
@@ -76,7 +77,7 @@ class Model:
         parts = []
         for start in range(0, anaphors, step):
             rows = [columns[name][start : start + step] for name in support.columns]
-            values = torch.from_numpy(np.stack(rows, dtype=float)).to(self.compute.device)
+            values = torch.from_numpy(np.stack(rows)).to(self.compute.device).double().mul_(STEP)
             parts.append(self._scorers[0](Vectors.of(values.flatten(1).T)))
         return torch.cat(parts).view(anaphors, verbs)
 

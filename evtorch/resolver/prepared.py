@@ -9,11 +9,11 @@ from evtorch.instances import fixed_pairs
 from evtorch.instances.entities import ENTITIES
 from evtorch.instances.evidence import Evidence
 from evtorch.instances.expansion import Expander
-from evtorch.instances.features import FEATURES, Columns
+from evtorch.instances.features import Columns, in_steps, measure
 from evtorch.instances.fixed_pairs import FixedPairs
 from evtorch.instances.mentions import Mentions
 from evtorch.kernels import Compute
-from evtorch.resolver.pair_trees import PairTrees
+from evtorch.resolver.pair_trees import PairTrees, measure_trees
 from evtorch.resolver.settings import Design
 from evtorch.storage import Cache
 
@@ -26,30 +26,40 @@ class Prepared:
         self.mentions = mentions = Mentions(document)
         self.allowed = ~mentions.inside | design.model.verbs_inside
         self.has_pairs = bool(self.allowed.any())
-        self._columns: Columns = {"constant": np.ones((1, 1), bool)}
-        self._trees: dict[tuple[int, int], str] = {}
+        self.features: Columns = {}
         self.pair_trees = None
+        self._trees: dict[tuple[int, int], str] = {}
         if not self.has_pairs:
             return
-        evidence = Evidence(mentions, ENTITIES[design.entities](mentions))
-        for name in design.features:
-            if name != fixed_pairs.NAME:
-                self._columns |= FEATURES[name](evidence)
-        if design.model.tree != "none":
-            kernel = design.model.tree_kernel().to(**vars(compute))
-            self.pair_trees = PairTrees(mentions, self.allowed, design.model.tree, kernel)
+        entities, settings = ENTITIES[design.entities](mentions), design.model
+        self.features = cache.get(
+            ["features", document.digest, entities], lambda: measure(Evidence(mentions, entities))
+        )
+        if settings.tree != "none":
+            kernel = settings.tree_kernel().to(**vars(compute))
+            key = [settings.tree, settings.decay, settings.verbs_inside, repr(compute)]
+            arrays = cache.get(
+                ["trees", document.digest, *key],
+                lambda: measure_trees(mentions, self.allowed, settings.tree, kernel),
+            )
+            self.pair_trees = PairTrees(arrays, mentions, settings.tree, compute)
 
     def columns(self, known: FixedPairs, training: bool) -> Columns:
-        """Every flat feature, as an ``[anaphors, verbs]`` view."""
-        columns = dict(self._broadcast)
+        """The chosen flat features as ``[anaphors, verbs]`` views, in whole numbers of ``STEP``."""
+        columns = dict(self._chosen)
         if fixed_pairs.NAME in self.design.features:
-            columns[fixed_pairs.NAME] = known.column(self.mentions, hide_own=training)
+            columns[fixed_pairs.NAME] = in_steps(known.column(self.mentions, hide_own=training))
         return columns
 
     @cached_property
-    def _broadcast(self) -> Columns:
-        shape = self.mentions.shape
-        return {name: np.broadcast_to(column, shape) for name, column in self._columns.items()}
+    def _chosen(self) -> Columns:
+        # The constant sets how far real candidates lie from the null one.
+        columns = {"constant": in_steps(np.ones(1, bool))}
+        for name, values in sorted(self.features.items()):
+            feature, column = name.split("/")
+            if feature in self.design.features:
+                columns[column] = values
+        return {name: np.broadcast_to(each, self.mentions.shape) for name, each in columns.items()}
 
     def trees(self, pairs: list[tuple[int, int]]) -> list[str]:
         """The expansion trees of some pairs. Folds ask for much the same ones."""

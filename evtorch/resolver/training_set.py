@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from evtorch.errors import EvtorchError
+from evtorch.instances.features import STEP
 from evtorch.instances.fixed_pairs import FixedPairs
 from evtorch.instances.gold import gold_links
 from evtorch.instances.sampling import Contest, Supervision, sample
@@ -35,8 +36,11 @@ class Labelled:
 
     @cached_property
     def supervision(self) -> Supervision:
-        prepared, window = self.prepared, self.prepared.design.model.window
-        return Supervision(prepared.mentions, prepared.allowed, window, self.seed)
+        prepared, settings = self.prepared, self.prepared.design.model
+        appeal = np.zeros(prepared.mentions.shape)
+        if settings.others_verb == "related" and prepared.has_pairs:
+            appeal += prepared.features["Morph/Morph"] + prepared.features["Synonym/Synonym"]
+        return Supervision(prepared.mentions, prepared.allowed, appeal, settings.window, self.seed)
 
     @cached_property
     def sightings(self) -> list[tuple[str, str, str]]:
@@ -75,9 +79,7 @@ class TrainingSet:
                 contests += own
                 columns = each.prepared.columns(self.fixed_pairs, training=True)
                 cells = tuple(np.transpose(pairs))
-                vectors.append(
-                    np.stack([column[cells] for column in columns.values()], 1, dtype=float)
-                )
+                vectors.append(np.stack([column[cells] for column in columns.values()], 1) * STEP)
                 trees += each.prepared.trees(pairs) if settings.tree != "none" else []
         self.columns = list(columns)
         self.examples = Examples((TreeColumn.of(trees),) if trees else (), (np.vstack(vectors),))

@@ -22,12 +22,13 @@ from evtorch.kernels import Compute
 from evtorch.resolver.model import Model
 from evtorch.resolver.prepared import Prepared
 from evtorch.resolver.saving import save_model
-from evtorch.resolver.training import Trainer, judge
+from evtorch.resolver.training import Trainer
 from evtorch.resolver.training_set import Labelled
 from evtorch.run.corpora import read_corpus
 from evtorch.run.fitting import LightningDriver, claim_device
 from evtorch.run.folder import RunFolder
 from evtorch.run.launch import decisive
+from evtorch.run.scoring import score_document, score_table
 from evtorch.run.settings import RunSettings
 from evtorch.run.statistics import corpus_statistics
 
@@ -45,7 +46,7 @@ def run(config: DictConfig, name: str, path: Path, job: int = 0) -> float | None
     except Exception as error:
         storage.write_bytes(folder.error, f"{error}\n".encode())
         raise
-    log.info("%s\nResults are in %s", _table(metrics), path)
+    log.info("%s\nResults are in %s", score_table(metrics), path)
     if settings.data.name == "sample":
         log.info(
             "The sample is small, model-written and model-labelled, so this score is no "
@@ -142,7 +143,7 @@ class Experiment:
         with _timed(seconds, "score"):
             for each in documents:
                 if each.group in held:
-                    _score(model, each, result)
+                    score_document(model, each, result)
         if self.settings.eval.name == "test" and self.settings.save_model:
             save_model(model, self.folder.model)
         self.folder.save_fold(result)
@@ -150,40 +151,6 @@ class Experiment:
             "Fold %d: F %.1f in %.1f s", number, result.counts.scores["f1"], sum(seconds.values())
         )
         return result
-
-
-def _score(model: Model, labelled: Labelled, result: FoldResult) -> None:
-    """Add one test document to its fold's result."""
-    document, mentions = labelled.prepared.document, labelled.prepared.mentions
-    winners = model.winners(labelled.prepared)
-    right, margins = judge(winners, labelled), winners.score - model.threshold
-    result.right_margins.extend(margins[right].tolist())
-    result.wrong_margins.extend(margins[~right].tolist())
-    links, right = winners.above(model.threshold), right[margins > 0]
-    result.documents[document.name] = [int(right.sum()), len(right), len(labelled.gold)]
-    for anaphor, verb, score in zip(links.anaphor, links.verb, links.score.tolist(), strict=True):
-        node, token = mentions.anaphors.nodes[anaphor], mentions.verbs.nodes[verb].start
-        result.links.append(
-            {
-                "doc": document.name,
-                "anaphor": [node.start, node.end],
-                "head": node.head,
-                "verb": token,
-                "anaphor_text": document.text((node.start, node.end)),
-                "head_text": document.words[node.head],
-                "verb_text": document.words[token],
-                "score": score,
-            }
-        )
-
-
-def _table(metrics: dict[str, Any]) -> str:
-    rows = [(str(fold["fold"]), fold) for fold in metrics["folds"]] + [("pooled", metrics)]
-    lines = [f"\n{'fold':>6} {'gold':>6} {'found':>6} {'P':>6} {'R':>6} {'F':>6}"]
-    for name, row in rows:
-        scores = " ".join(f"{row[key]:6.1f}" for key in ("precision", "recall", "f1"))
-        lines.append(f"{name:>6} {row['gold_links']:6} {row['predicted_links']:6} {scores}")
-    return "\n".join([*lines, f"Mean F over folds: {metrics['f1_mean']:.1f}"])
 
 
 @contextmanager

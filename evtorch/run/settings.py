@@ -80,6 +80,4 @@ class RunSettings:
     def design(self) -> Design:
         features = tuple(name for name, on in self.features.items() if on and name != self.without)
         design = Design(self.model, features, self.entities)
-        if self.model.kind == "same_root":
-            return Design(self.model, ("Morph",), self.entities)
         return Design(self.model, (), self.entities) if self.model.flat == "none" else design

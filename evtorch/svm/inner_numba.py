@@ -8,7 +8,7 @@ from torch import Tensor
 
 # Equal examples leave a direction with no curvature; the step then runs to a bound.
 _FLAT = 1e-12
-_SWEEPS = 30
+_SWEEPS = 500
 _compiled = njit(cache=True, nogil=True, fastmath={"contract"})
 
 
@@ -20,21 +20,29 @@ def solve(
     upper: Tensor,
     bias: bool,
     tol: float,
+    turn: int,
 ) -> Tensor:
     """Better values for ``coef``, ``[size]``, whose violation within the block is about ``tol``."""
     coef = coef.clone()
     arrays = (block.contiguous(), residual.clone(), coef, lower, upper)
-    (_by_pairs if bias else _by_coordinates)(*(array.numpy() for array in arrays), tol)
+    if bias:
+        _by_pairs(*(array.numpy() for array in arrays), tol)
+    else:
+        _by_coordinates(*(array.numpy() for array in arrays), tol, turn)
     return coef
 
 
 @_compiled
 def _by_coordinates(
-    block: Any, residual: Any, coef: Any, lower: Any, upper: Any, tol: float
+    block: Any, residual: Any, coef: Any, lower: Any, upper: Any, tol: float, seed: int
 ) -> None:
+    # A fixed order is very slow when examples are alike. This generator is numba's, not NumPy's.
+    np.random.seed(seed)
+    order = np.arange(len(coef))
     for _ in range(_SWEEPS):
         settled = True
-        for at in range(len(coef)):
+        np.random.shuffle(order)
+        for at in order:
             if 4 * abs(residual[at]) <= tol:
                 continue
             target = coef[at] + residual[at] / max(block[at, at], _FLAT)
@@ -53,7 +61,7 @@ def _by_coordinates(
 def _by_pairs(block: Any, residual: Any, coef: Any, lower: Any, upper: Any, tol: float) -> None:
     """Sequential minimal optimisation, with the partner chosen by its second-order gain."""
     diagonal = np.diag(block).copy()
-    for _ in range(_SWEEPS * len(coef)):
+    for _ in range(_SWEEPS * len(coef) // 10):
         up, highest = -1, -np.inf
         for at in range(len(coef)):
             if residual[at] > highest and coef[at] < upper[at]:

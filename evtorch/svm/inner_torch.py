@@ -7,9 +7,10 @@ a linear solve, factored once, with clamping to the box, and moves every coeffic
 import torch
 from torch import Tensor
 
-_ROUNDS = 30
+_ROUNDS = 50
 _RELAXATION = 0.85
-_DAMPING = 0.3
+# Shares of the mean diagonal. No one value suits every problem, so steps take them in turn.
+_DAMPING = (0.3, 0.03, 0.003)
 
 
 def solve(
@@ -20,11 +21,14 @@ def solve(
     upper: Tensor,
     bias: bool,
     tol: float,
+    turn: int,
 ) -> Tensor:
     """Better values for ``coef``, ``[size]``. The work is fixed, so ``tol`` is not used."""
     low, high = lower - coef, upper - coef
     project = _project_balanced if bias else torch.clamp
-    move = project(_split(block, residual, low, high, bias), low, high)
+    move = project(
+        _split(block, residual, low, high, bias, _DAMPING[turn % len(_DAMPING)]), low, high
+    )
 
     # The splitting need not ascend. A line search and a gradient step make sure that we do.
     pull = block @ move
@@ -36,9 +40,11 @@ def solve(
     return torch.where(move <= low, lower, torch.where(move >= high, upper, coef + move))
 
 
-def _split(block: Tensor, residual: Tensor, low: Tensor, high: Tensor, bias: bool) -> Tensor:
+def _split(
+    block: Tensor, residual: Tensor, low: Tensor, high: Tensor, bias: bool, share: float
+) -> Tensor:
     """A point whose projection on the box nearly solves the subproblem."""
-    damping = _DAMPING * block.diagonal().mean().clamp(min=1e-12)
+    damping = share * block.diagonal().mean().clamp(min=1e-12)
     system = block / damping
     system.diagonal().add_(1)
     inverse = torch.linalg.inv_ex(system).inverse

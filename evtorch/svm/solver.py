@@ -47,9 +47,9 @@ class DualSolver(torch.optim.Optimizer):
         self.gram, self.labels, self.costs, self.bias, self.tol = gram, labels, costs, bias, tol
         self.lower, self.upper = (labels * costs).clamp(max=0), (labels * costs).clamp(min=0)
         self.inner = import_module(f"evtorch.svm.inner_{'numba' if compute.compiled else 'torch'}")
-        # A block and its factors must fit in what the kernels leave of the budget.
-        wanted = (512 if gram.stored else 1024) if compute.on_cpu else 2048
-        self.size = max(8, min(wanted, int(compute.cells(1 / 32) ** 0.5)))
+        # A working set has up to four times this many, and its block must fit in the budget.
+        wanted = 256 if gram.stored and compute.on_cpu else 512
+        self.size = max(8, min(wanted, int(compute.cells(1 / 32) ** 0.5) // 4))
         self.residual = labels.clone()
         self.recent = labels.new_zeros(0, dtype=torch.long)
         self.steps = 0
@@ -67,7 +67,9 @@ class DualSolver(torch.optim.Optimizer):
         residual = pick(self.residual, index) - self.middle
         # Solving a block much further than the whole has come is wasted.
         tol = max(self.violation / 10, self.tol / 4)
-        new = self.inner.solve(self.gram.block(index), residual, old, lower, upper, self.bias, tol)
+        new = self.inner.solve(
+            self.gram.block(index), residual, old, lower, upper, self.bias, tol, self.steps
+        )
         moved = (new != old).nonzero().squeeze(1)
         if len(moved):
             self.residual -= self.gram.times(pick(index, moved), pick(new - old, moved))
@@ -84,23 +86,29 @@ class DualSolver(torch.optim.Optimizer):
         self.middle = (rise - fall) / 2 if self.bias else 0.0
 
     def _working_set(self) -> Tensor:
-        """The worst violators, and the last step's free newcomers, which damp zigzagging."""
-        free = (self.coef > self.lower) & (self.coef < self.upper)
-        kept = self.recent[pick(free, self.recent)][: self.size // 2]
-        count = min(len(self.coef), self.size - len(kept))
+        """The worst violators, with free coefficients beside them to stop zigzagging."""
+        free = self._free()
+        kept, room = free.nonzero().squeeze(1), self.size
+        if len(kept) > 3 * self.size:
+            kept = self.recent[pick(free, self.recent)][: self.size]
+            room = 2 * self.size - len(kept)
         if self.bias:
-            count = min(len(self.coef), (self.size - len(kept)) // 2)
-            gains = torch.stack([self.rise, self.fall])
+            gains = torch.stack([self.rise - self.middle, self.fall + self.middle])
         else:
             gains = torch.maximum(self.rise, self.fall).unsqueeze(0)
-        fresh = gains.index_fill_(1, kept, -inf).topk(count).indices.T.flatten()
-        self.recent = fresh
-        return torch.cat([kept, fresh]).unique()
+        count = min(len(self.coef), room // len(gains))
+        best, fresh = gains.index_fill_(1, kept, -inf).topk(count)
+        # A coefficient that is pressed hard against its bound would only make the block larger.
+        self.recent = fresh.T[-2 * self.violation < best.T]
+        return torch.cat([kept, self.recent]).unique()
+
+    def _free(self) -> Tensor:
+        return (self.coef > self.lower) & (self.coef < self.upper)
 
     @property
     def intercept(self) -> float:
         """The mean residual of the free coefficients, or the middle of its feasible range."""
-        free = (self.coef > self.lower) & (self.coef < self.upper)
+        free = self._free()
         return float(self.residual[free].mean()) if self.bias and free.any() else self.middle
 
     def progress(self) -> dict[str, float]:

@@ -45,6 +45,15 @@ class Trees:
         label = number[np.append(self.label, other.label + len(self.vocabulary))]
         return Trees(vocabulary, label, np.append(self.depth, other.depth))
 
+    def root_labels(self) -> list[str]:
+        return [self.vocabulary[label] for label in self.label[self.offsets[:-1]].tolist()]
+
+    def children(self) -> tuple["Trees", Ints]:
+        """The roots' children as trees, and ``[trees + 1]`` which of them each root has."""
+        below = self.depth > 0
+        bounds = np.searchsorted(np.flatnonzero(self.depth == 1), self.offsets)
+        return Trees(self.vocabulary, self.label[below], self.depth[below] - 1), bounds
+
     def compact(self) -> "Trees":
         """The same trees without the labels that they do not use."""
         used, label = np.unique(self.label, return_inverse=True)
