@@ -9,6 +9,7 @@ import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import torch
@@ -106,7 +107,7 @@ class Forest:
         )
 
     def arange(self, *bounds: int) -> Tensor:
-        return torch.arange(*bounds, device=self.group.device)  # type: ignore[call-overload]
+        return torch.arange(*bounds, device=self.group.device)
 
     @cached_property
     def owner(self) -> Tensor:
@@ -156,7 +157,6 @@ class Forest:
 
     def separated(self) -> "Forest":
         """The same trees, sharing no subtree or group, so that each matches only itself."""
-        size = len(self.group)
         keys, member = (self.member * len(self) + self.owner).unique(return_inverse=True)
         keys = torch.cat([keys.new_zeros(1), keys])
         source, tree = keys // len(self), keys % len(self)
@@ -166,7 +166,7 @@ class Forest:
             return torch.searchsorted(keys, (subtree * len(self) + within) * (subtree > 0))
 
         copied = self._of_subtrees(source)
-        groups, copied["group"] = (copied["group"] * size + tree).unique(return_inverse=True)
+        groups, copied["group"] = (copied["group"] * len(self) + tree).unique(return_inverse=True)
         parent_tree = pick(tree, owners(child_offsets, len(edges)))
         return replace(
             self,
@@ -178,6 +178,6 @@ class Forest:
             member=member + 1,
         )
 
-    def _of_subtrees(self, index: Tensor) -> dict[str, Tensor]:
+    def _of_subtrees(self, index: Tensor) -> dict[str, Any]:
         names = ("group", "height", "log_scale", "stop", "gain")
         return {name: pick(getattr(self, name), index) for name in names}
