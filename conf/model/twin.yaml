@@ -23,7 +23,5 @@ verbs_inside: false
 # Whether to learn "not an event", from this many other phrases per event anaphor.
 null_candidate: true
 others_per_event: 10.0
-# Such a phrase's one candidate: a random verb of its window, or the most related by WordNet.
-others_verb: random
 # The threshold is chosen by a cross-validation with this many folds inside the training set.
 inner_folds: 5

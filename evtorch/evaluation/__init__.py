@@ -1,4 +1,4 @@
-"""Folds and metrics."""
+"""Folds, metrics and significance."""
 
 from evtorch.evaluation.folds import make_folds, shuffled
 from evtorch.evaluation.metrics import TIE, Counts, best_threshold

@@ -7,6 +7,9 @@ from typing import Any
 
 from evtorch.evaluation.metrics import Counts
 
+# Of a run folder's run.json and folds/.
+FORMAT_VERSION = 1
+
 
 @dataclass(frozen=True)
 class FoldResult:

@@ -1,0 +1,3 @@
+from evtorch.cli import main
+
+main()
