@@ -43,7 +43,7 @@ def derive(wordnet: Any) -> dict[str, Any]:
     table: dict[str, Any] = {"synonyms": {}, "irregular": {}}
     verbs_of = defaultdict(set)
     for part, name in ("n", "noun"), ("v", "verb"):
-        synonyms = defaultdict(set)
+        synonyms: dict[str, set[str]] = defaultdict(set)
         for synset in wordnet.all_synsets(part):
             lemmas = [lemma for lemma in synset.lemmas() if "_" not in lemma.name()]
             for lemma in lemmas:

@@ -112,7 +112,8 @@ def _document(path: Path, name: str, group: str, sentences: list[list[Row]]) -> 
         raise FormatError.at(path, sentences[error.place][0][0], cause) from None
 
     words: list[str] = []
-    roots, names, chains = [], [], ChainReader(path)
+    names: list[Span] = []
+    roots, chains = [], ChainReader(path)
     for number, rows in enumerate(sentences):
         start = len(words)
         try:

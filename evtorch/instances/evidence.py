@@ -34,8 +34,8 @@ class Evidence:
         self._verbs, self._verb = intern(self.verbs.lemmas)
 
     def _by_token(self, by_lemma: np.ndarray) -> np.ndarray:
-        """From ``[noun lemmas, verb lemmas]`` to a lookup by head token, ``[tokens, verb lemmas]``."""
-        return by_lemma[self._noun] if len(by_lemma) else np.zeros((0, len(self._verbs)), bool)
+        """From ``[noun lemmas, verb lemmas]`` to ``[tokens, verb lemmas]``."""
+        return by_lemma[self._noun]
 
     @cached_property
     def same_root(self) -> np.ndarray:
@@ -53,7 +53,7 @@ class Evidence:
             overlap(ours, [[verb] for verb in self._verbs]),
             overlap([[noun] for noun in self._nouns], theirs),
         )
-        return self._by_token(np.sum([test.toarray() for test in tests], 0, dtype=np.uint8))
+        return self._by_token(np.stack([test.toarray() for test in tests]).sum(0, np.uint8))
 
     @cached_property
     def named(self) -> NDArray[np.bool_]:
@@ -86,7 +86,7 @@ class Evidence:
         return np.flatnonzero(flags)
 
     def shared_context(self, keys: Sets) -> np.ndarray:
-        """``[anaphors, verbs]`` how many tokens near the anaphor share a key with one near the verb.
+        """``[anaphors, verbs]`` tokens by the anaphor that share a key with one by the verb.
 
         A token does not match itself, or any two mentions that are close would look alike.
         """

@@ -1,6 +1,6 @@
 """The flat features of section 2.2, under their names in Table 6.
 
-A feature gives named columns that broadcast to ``[anaphors, verbs]``, with values from 0 to about 1.
+A feature gives named columns that broadcast to ``[anaphors, verbs]``, from 0 to about 1.
 """
 
 from collections.abc import Callable, Iterable
@@ -66,13 +66,15 @@ def grammatical_role(evidence: Evidence) -> Columns:
     subject = _per_anaphor(map(roles.is_subject, nodes))
     complement = _per_anaphor(map(roles.is_object, nodes))
     main_verb = np.fromiter(map(roles.in_main_clause, evidence.verbs.nodes), bool)[None]
+    # An auxiliary heads no clause, so it has neither role.
+    lexical = ~np.fromiter(map(roles.is_auxiliary, evidence.verbs.nodes), bool)
     return {
         "Sbj_Main": subject & main,
         "Sbj_Sub": subject & ~main,
         "Obj_Main": complement & main,
         "Obj_Sub": complement & ~main,
-        "Main": main_verb,
-        "Sub": ~main_verb,
+        "Main": lexical & main_verb,
+        "Sub": lexical & ~main_verb,
     }
 
 

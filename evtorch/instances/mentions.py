@@ -60,7 +60,7 @@ class Mentions:
 
     @property
     def sentence_gap(self) -> Ints:
-        """``[anaphors, verbs]`` sentences from the verb on to the anaphor; negative if it follows."""
+        """``[anaphors, verbs]`` the anaphor's sentence number less the verb's."""
         return self.anaphors.sentence[:, None] - self.verbs.sentence
 
     @cached_property

@@ -35,6 +35,14 @@ def is_object(node: Node) -> bool:
     return parent is not None and parent.label == "VP"
 
 
+def is_auxiliary(verb: Node) -> bool:
+    """Followed by the verb phrase that it supports, as "has" is in "has left"."""
+    siblings = () if verb.parent is None else verb.parent.children
+    if any(each.label == "CC" for each in siblings):
+        return False
+    return any(each.label == "VP" and each.start > verb.start for each in siblings)
+
+
 def _has_predicate(clause: Node) -> bool:
     return any(child.label == "VP" for child in clause.children)
 

@@ -27,14 +27,11 @@ class Supervision:
         events: The nearest gold verb against the window's other verbs. Further gold verbs are
             left out, and so is an anaphor with none in its window: its far antecedent against
             near rivals would teach that far is better.
-        others: ``[phrases, 2]`` each phrase that is no event, and the verb of its window
-            with the highest ``appeal``, drawn at random among equals.
+        others: ``[phrases, 2]`` each phrase that is no event, and a random verb of its window.
         priority: ``[phrases]`` random numbers; the lowest across the corpus are used.
     """
 
-    def __init__(
-        self, mentions: Mentions, allowed: np.ndarray, appeal: np.ndarray, window: int, seed: int
-    ) -> None:
+    def __init__(self, mentions: Mentions, allowed: np.ndarray, window: int, seed: int) -> None:
         gold, verbs = gold_links(mentions.document), mentions.verbs.head
         near = allowed & (abs(mentions.sentence_gap) <= window)
         is_event = np.isin(mentions.anaphors.head, list(gold))
@@ -48,7 +45,6 @@ class Supervision:
 
         random = np.random.default_rng([seed, crc32(mentions.document.name.encode())])
         priority, draw = random.random((2, len(near)))
-        near &= appeal == appeal.max(axis=1, where=near, initial=0, keepdims=True)
         counts = near.sum(axis=1)
         verb = (near.cumsum(axis=1) <= (draw * counts)[:, None]).sum(axis=1)
         usable = np.flatnonzero(~is_event & (counts > 0))

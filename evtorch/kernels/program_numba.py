@@ -15,6 +15,7 @@ WIDTH = 1
 
 # numba's fallback thread pool aborts the process if two threads enter it.
 _POOL = Lock()
+_MOST_THREADS: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 _compiled = njit(parallel=True, cache=True, fastmath={"contract", "reassoc"})
 
 
@@ -42,7 +43,7 @@ def dot(plan: Plan, delta: Tensor, weights: Tensor, chunk: int) -> Tensor:
 def _run(loop: Any, plan: Plan, *inputs: Any) -> None:
     everything = (plan.start, plan.end, plan.shift, *inputs)
     arrays = [item.numpy().reshape(-1) if isinstance(item, Tensor) else item for item in everything]
-    threads = min(torch.get_num_threads(), numba.config.NUMBA_NUM_THREADS)
+    threads = min(torch.get_num_threads(), _MOST_THREADS)
     with _POOL:
         numba.set_num_threads(threads)
         loop(threads, *arrays)

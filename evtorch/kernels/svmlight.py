@@ -46,6 +46,8 @@ def read_svmlight_tk(path: str | Path) -> tuple[Examples, np.ndarray]:
                 raise FormatError.at(path, number, f"{len(row)} {noun}, where others have {most}")
             row += [""] * (most - len(row))
     examples = Examples(_trees(tree_rows, path, lines), _vectors(vector_rows, path, lines))
+    if len(examples) < len(labels):
+        raise FormatError.at(path, lines[0], "no example has a tree or a feature")
     return examples, np.array(labels, dtype=float)
 
 

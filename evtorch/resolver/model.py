@@ -26,17 +26,22 @@ class Support:
 
     Attributes:
         columns: The name of each column of ``vectors``.
-        vectors, vector_coef: ``[vectors, columns]`` and ``[vectors]``.
-        trees, tree_coef: Distinct trees, of which there may be none, and ``[trees]``.
+        coef, vectors: ``[support]`` and ``[support, columns]``.
+        trees: The distinct trees; none for a model without a tree kernel.
+        tree_index: ``[support]`` positions in ``trees``, or empty if that is.
     """
 
     columns: list[str]
+    coef: np.ndarray
     vectors: np.ndarray
-    vector_coef: np.ndarray
     trees: Trees
-    tree_coef: np.ndarray
+    tree_index: np.ndarray
     intercept: float
     fixed_pairs: FixedPairs
+
+    @property
+    def tree_coef(self) -> np.ndarray:
+        return np.bincount(self.tree_index, self.coef) if len(self.trees) else np.zeros(0)
 
 
 @dataclass(eq=False)
@@ -88,7 +93,7 @@ class Model:
         flat, tree = settings.flat_kernel().to(**compute), settings.tree_kernel().to(**compute)
         vector_coef, tree_coef = (
             torch.tensor(coef, device=self.compute.device)
-            for coef in (support.vector_coef, support.tree_coef)
+            for coef in (support.coef, support.tree_coef)
         )
         vectors = flat.encode(Examples(vectors=(support.vectors,)))
         return flat.collapse(vectors, vector_coef), TreeScorer(support.trees, tree_coef, tree)

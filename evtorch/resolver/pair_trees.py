@@ -30,15 +30,20 @@ _FOREST = [field.name for field in fields(Forest) if field.name != "productions"
 
 @dataclass(frozen=True)
 class Halves:
-    """Some mentions' halves in one direction. A mention's is the part ``distinct[index[mention]]``."""
+    """Halves in one direction. A mention's is the part ``distinct[index[mention]]``."""
 
     distinct: Tensor
     index: Tensor
     sentence: Tensor
 
+    @classmethod
+    def of(cls, part: Tensor, sentence: Tensor) -> "Halves":
+        distinct, index = part.unique(return_inverse=True)
+        return cls(distinct, index, sentence)
+
     def __getitem__(self, mentions: Tensor) -> "Halves":
-        used, index = pick(self.index, mentions).unique(return_inverse=True)
-        return Halves(pick(self.distinct, used), index, pick(self.sentence, mentions))
+        part = pick(self.distinct, pick(self.index, mentions))
+        return Halves.of(part, pick(self.sentence, mentions))
 
 
 def by_mention(values: Tensor, left: Halves, right: Halves) -> Tensor:
@@ -70,7 +75,7 @@ class Layout:
         *indexes, self._close_part = part.split([*map(len, sides), close.shape[1]])
         self._close = tuple(close)
         halves = [
-            Halves(*index.unique(return_inverse=True), part.new_tensor(side.sentence))
+            Halves.of(index, part.new_tensor(side.sentence))
             for side, index in zip(sides, indexes, strict=True)
         ]
         self.directions = [(halves[0], halves[1]), (halves[2], halves[3])]

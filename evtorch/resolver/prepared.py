@@ -9,7 +9,7 @@ from evtorch.instances import fixed_pairs
 from evtorch.instances.entities import ENTITIES
 from evtorch.instances.evidence import Evidence
 from evtorch.instances.expansion import Expander
-from evtorch.instances.features import Columns, in_steps, measure
+from evtorch.instances.features import STEP, Columns, in_steps, measure
 from evtorch.instances.fixed_pairs import FixedPairs
 from evtorch.instances.mentions import Mentions
 from evtorch.kernels import Compute
@@ -60,6 +60,13 @@ class Prepared:
             if feature in self.design.features:
                 columns[column] = values
         return {name: np.broadcast_to(each, self.mentions.shape) for name, each in columns.items()}
+
+    def vectors(
+        self, pairs: list[tuple[int, int]], known: FixedPairs, training: bool
+    ) -> np.ndarray:
+        """``[pairs, columns]`` the flat features of some pairs."""
+        cells = tuple(np.transpose(pairs))
+        return np.stack([each[cells] for each in self.columns(known, training).values()], 1) * STEP
 
     def trees(self, pairs: list[tuple[int, int]]) -> list[str]:
         """The expansion trees of some pairs. Folds ask for much the same ones."""

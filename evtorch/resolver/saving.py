@@ -28,10 +28,10 @@ def save_model(model: Model, folder: Path) -> None:
         }
         arrays = {
             "vectors": support.vectors,
-            "vector_coef": support.vector_coef,
+            "coef": support.coef,
             "tree_label": trees.label.astype("i4"),
             "tree_depth": trees.depth.astype("i4"),
-            "tree_coef": support.tree_coef,
+            "tree_index": support.tree_index,
         }
     with storage.replacing(folder) as scratch:
         storage.write_arrays(scratch / "model.safetensors", arrays)
@@ -59,9 +59,9 @@ def load_model(folder: Path, compute: Compute) -> Model:
             support = Support(
                 columns=saved["columns"],
                 vectors=arrays["vectors"],
-                vector_coef=arrays["vector_coef"],
+                coef=arrays["coef"],
                 trees=Trees(saved["vocabulary"], label, depth),
-                tree_coef=arrays["tree_coef"],
+                tree_index=arrays["tree_index"],
                 intercept=float(saved["intercept"]),
                 fixed_pairs=FixedPairs((noun, verb, "") for noun, verb in saved["fixed_pairs"]),
             )

@@ -30,7 +30,6 @@ class ModelSettings:
     window: int
     null_candidate: bool
     others_per_event: float
-    others_verb: str
     verbs_inside: bool
     inner_folds: int
 
@@ -38,7 +37,6 @@ class ModelSettings:
         check_choice("model.kind", self.kind, ("twin", "single", *RULES))
         check_choice("model.flat", self.flat, (*KINDS, "none"))
         check_choice("model.tree", self.tree, (*EXPANSIONS, "none"))
-        check_choice("model.others_verb", self.others_verb, ("random", "related"))
         for name in "C", "positive_weight", "tol", "decay", "degree", "gamma":
             if not 0 < getattr(self, name) < float("inf"):
                 raise EvtorchError(f"model.{name} must be above 0, not {getattr(self, name)}")

@@ -81,12 +81,9 @@ class Trainer:
 def _support(data: TrainingSet, coef: np.ndarray, intercept: float) -> Support:
     used = np.flatnonzero(coef)
     examples, coef = data.examples[used], coef[used]
-    trees, tree_coef = pack([]), np.zeros(0)
-    if examples.trees:
-        trees, index = examples.trees[0].distinct()
-        tree_coef = np.bincount(index, coef)
-    vectors = examples.vectors[0]
-    return Support(data.columns, vectors, coef, trees, tree_coef, intercept, data.fixed_pairs)
+    trees, index = examples.trees[0].distinct() if examples.trees else (pack([]), used[:0])
+    vectors = np.asarray(examples.vectors[0])
+    return Support(data.columns, coef, vectors, trees, index, intercept, data.fixed_pairs)
 
 
 def judge(winners: Winners, document: Labelled) -> np.ndarray:

@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from evtorch.errors import EvtorchError
-from evtorch.instances.features import STEP
 from evtorch.instances.fixed_pairs import FixedPairs
 from evtorch.instances.gold import gold_links
 from evtorch.instances.sampling import Contest, Supervision, sample
@@ -36,11 +35,8 @@ class Labelled:
 
     @cached_property
     def supervision(self) -> Supervision:
-        prepared, settings = self.prepared, self.prepared.design.model
-        appeal = np.zeros(prepared.mentions.shape)
-        if settings.others_verb == "related" and prepared.has_pairs:
-            appeal += prepared.features["Morph/Morph"] + prepared.features["Synonym/Synonym"]
-        return Supervision(prepared.mentions, prepared.allowed, appeal, settings.window, self.seed)
+        prepared, window = self.prepared, self.prepared.design.model.window
+        return Supervision(prepared.mentions, prepared.allowed, window, self.seed)
 
     @cached_property
     def sightings(self) -> list[tuple[str, str, str]]:
@@ -77,11 +73,10 @@ class TrainingSet:
         ):
             if pairs := [(contest.anaphor, verb) for contest in own for verb in contest.verbs]:
                 contests += own
-                columns = each.prepared.columns(self.fixed_pairs, training=True)
-                cells = tuple(np.transpose(pairs))
-                vectors.append(np.stack([column[cells] for column in columns.values()], 1) * STEP)
+                vectors.append(each.prepared.vectors(pairs, self.fixed_pairs, training=True))
                 trees += each.prepared.trees(pairs) if settings.tree != "none" else []
-        self.columns = list(columns)
+        example = next(each.prepared for each in documents if each.supervision.events)
+        self.columns = list(example.columns(self.fixed_pairs, training=True))
         self.examples = Examples((TreeColumn.of(trees),) if trees else (), (np.vstack(vectors),))
 
         self.labels = np.full(len(self.examples), -1.0)

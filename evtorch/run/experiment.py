@@ -35,12 +35,12 @@ from evtorch.run.statistics import corpus_statistics
 log = logging.getLogger(__name__)
 
 
-def run(config: DictConfig, name: str, path: Path, job: int = 0) -> float | None:
+def run(config: DictConfig, name: str, path: Path) -> float | None:
     """Fill the folder at ``path``, and give the F measured inside the training folds."""
     folder = RunFolder(path)
     try:
         settings = RunSettings.of(config)
-        compute = Compute(claim_device(settings.trainer, job), settings.backend, settings.memory_mb)
+        compute = Compute(claim_device(settings.trainer), settings.backend, settings.memory_mb)
         with logging_redirect_tqdm(), _rare_collections():
             metrics = Experiment(settings, compute, folder).run(name, decisive(config))
     except Exception as error:

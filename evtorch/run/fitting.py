@@ -3,7 +3,9 @@
 import logging
 import signal
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass
+from multiprocessing import current_process
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -29,12 +31,14 @@ logging.getLogger("pytorch_lightning.utilities.rank_zero").setLevel(logging.WARN
 logging.getLogger("pytorch_lightning.accelerators.cuda").setLevel(logging.WARNING)
 
 
-def claim_device(settings: TrainerSettings, job: int) -> torch.device:
+def claim_device(settings: TrainerSettings) -> torch.device:
     """This job's share of the machine: some of its cores, and one of its GPUs in turn."""
     if settings.jobs > 1:
         torch.set_num_threads(max(1, joblib.cpu_count() // settings.jobs))
     if settings.accelerator != "cpu" and torch.cuda.is_available():
-        return torch.device("cuda", job % torch.cuda.device_count())
+        # A pool numbers its workers in their names.
+        worker = int("".join(filter(str.isdigit, current_process().name)) or 0)
+        return torch.device("cuda", worker % torch.cuda.device_count())
     if settings.accelerator in ("gpu", "cuda"):
         raise EvtorchError(f"trainer.accelerator={settings.accelerator}, but torch sees no GPU")
     return torch.device("cpu")
@@ -90,10 +94,8 @@ class LightningDriver:
                 # A job is one process, even inside a SLURM allocation.
                 plugins=[LightningEnvironment()],
             )
-            try:
+            with suppress(SIGTERMException):
                 trainer.fit(SVMModule(solver))
-            except SIGTERMException:
-                pass
         if trainer.received_sigterm:
             # Lightning would exit with 0, which a scheduler takes for success.
             raise SystemExit(128 + signal.SIGTERM)

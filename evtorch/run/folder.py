@@ -9,11 +9,10 @@ from typing import Any
 
 from evtorch import storage
 from evtorch.errors import EvtorchError
-from evtorch.evaluation.results import FoldResult
+from evtorch.evaluation.results import FORMAT_VERSION, FoldResult
 
 log = logging.getLogger(__name__)
 
-FORMAT_VERSION = 1
 _RESULTS = ("metrics.json", "links.jsonl", "model", "folds", "checkpoints", "logs", "run.json")
 # Work is resumed only if all of these are as they were.
 _IDENTITY = ("settings", "corpus_digest", "code_digest")

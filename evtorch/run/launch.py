@@ -50,7 +50,7 @@ def job(config: DictConfig) -> float | None:
     context = HydraConfig.get()
     name = str(context.runtime.choices["experiment"])
     try:
-        return run(config, name, Path(context.runtime.output_dir), int(context.job.get("num", 0)))
+        return run(config, name, Path(context.runtime.output_dir))
     except EvtorchError as error:
         # A sweep carries on, and raises only its first failure when it ends.
         if context.mode == hydra.types.RunMode.MULTIRUN:

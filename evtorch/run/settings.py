@@ -62,10 +62,8 @@ class RunSettings:
 
     @classmethod
     def of(cls, config: DictConfig) -> "RunSettings":
-        values = cast(
-            dict[str, Any], OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
-        )
-        typed = OmegaConf.merge(OmegaConf.structured(cls), {"logger": None, **values})
+        values: Any = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
+        typed = OmegaConf.merge(OmegaConf.structured(cls), {"logger": None} | values)
         return cast(RunSettings, OmegaConf.to_object(typed))
 
     def __post_init__(self) -> None:

@@ -9,7 +9,7 @@ from torch import Tensor
 # Equal examples leave a direction with no curvature; the step then runs to a bound.
 _FLAT = 1e-12
 _SWEEPS = 500
-_compiled = njit(cache=True, nogil=True, fastmath={"contract"})
+_compiled: Any = njit(cache=True, nogil=True, fastmath={"contract"})
 
 
 def solve(
