@@ -79,6 +79,7 @@ class Experiment:
                     corpus.train + corpus.test, "Preparing", unit="doc", disable=None, leave=False
                 )
             ]
+        gc.freeze()
         self.folder.begin(
             {
                 "experiment": name,
@@ -162,12 +163,16 @@ def _timed(seconds: dict[str, float], stage: str) -> Iterator[None]:
 
 @contextmanager
 def _rare_collections() -> Iterator[None]:
-    """A corpus is millions of long-lived objects, which the collector would visit over and over."""
+    """A corpus is millions of long-lived objects, which the collector would visit over and over.
+
+    So it runs seldom while they are made, and the run then freezes them.
+    """
     thresholds = gc.get_threshold()
     gc.set_threshold(100_000, 10, 100)
     try:
         yield
     finally:
         gc.set_threshold(*thresholds)
+        gc.unfreeze()
         # Trees are cyclic, so only this frees a job's corpus before a sweep's next job.
         gc.collect()

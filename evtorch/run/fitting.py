@@ -1,5 +1,6 @@
 """Runs the solver under Lightning's trainer, with a logger and safetensors checkpoints."""
 
+import gc
 import logging
 import signal
 import warnings
@@ -77,6 +78,11 @@ class LightningDriver:
         checkpoint.resume()
         if solver.converged or solver.steps >= self.settings.max_steps:
             return
+        self._fit(solver, checkpoint, logged=fit == FINAL)
+        # A trainer is cyclic, and would keep the solver's kernel matrix alive.
+        gc.collect()
+
+    def _fit(self, solver: DualSolver, checkpoint: Checkpoint, logged: bool) -> None:
         device = solver.coef.device
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
@@ -85,7 +91,7 @@ class LightningDriver:
                 devices=1 if device.index is None else [device.index],
                 max_epochs=1,
                 max_steps=self.settings.max_steps - solver.steps,
-                logger=self._logger() if self.logger and fit == FINAL else False,
+                logger=self._logger() if self.logger and logged else False,
                 log_every_n_steps=1,
                 callbacks=[checkpoint],
                 enable_checkpointing=False,

@@ -9,7 +9,7 @@ Its gradient, y - Kβ, is called the residual.
 
 import warnings
 from importlib import import_module
-from math import inf
+from math import inf, isqrt
 from typing import Any
 
 import numpy as np
@@ -48,7 +48,9 @@ class DualSolver(torch.optim.Optimizer):
         self.lower, self.upper = (labels * costs).clamp(max=0), (labels * costs).clamp(min=0)
         self.inner = import_module(f"evtorch.svm.inner_{'numba' if compute.compiled else 'torch'}")
         # A working set has up to four times this many, and its block must fit in the budget.
-        wanted = 256 if gram.stored and compute.on_cpu else 512
+        # Its block costs size² and its update size · examples, so it grows with the examples.
+        wanted = 256 if gram.stored else min(512, 2 * isqrt(len(labels)))
+        wanted = wanted if compute.on_cpu else 512
         self.size = max(8, min(wanted, int(compute.cells(1 / 32) ** 0.5) // 4))
         self.residual = labels.clone()
         self.recent = labels.new_zeros(0, dtype=torch.long)
