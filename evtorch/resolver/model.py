@@ -70,7 +70,7 @@ class Model:
             return (prepared.features["Morph/Morph"] > 0).astype(float)
         scores = self._flat_scores(prepared, self.support).add_(self.support.intercept)
         if prepared.pair_trees is not None and len(self.support.trees):
-            scores += self._scorers[1](prepared.pair_trees)
+            scores += self._tree_scorer(prepared.pair_trees)
         return scores.numpy(force=True)
 
     def _flat_scores(self, prepared: Prepared, support: Support) -> Tensor:
@@ -83,17 +83,21 @@ class Model:
         for start in range(0, anaphors, step):
             rows = [columns[name][start : start + step] for name in support.columns]
             values = torch.from_numpy(np.stack(rows)).to(self.compute.device).double().mul_(STEP)
-            parts.append(self._scorers[0](Vectors.of(values.flatten(1).T)))
+            parts.append(self.flat_scorer(Vectors.of(values.flatten(1).T)))
         return torch.cat(parts).view(anaphors, verbs)
 
     @cached_property
-    def _scorers(self) -> tuple[Scorer, TreeScorer]:
-        support, settings, compute = self.support, self.design.model, vars(self.compute)
-        assert support is not None
-        flat, tree = settings.flat_kernel().to(**compute), settings.tree_kernel().to(**compute)
-        vector_coef, tree_coef = (
-            torch.tensor(coef, device=self.compute.device)
-            for coef in (support.coef, support.tree_coef)
-        )
-        vectors = flat.encode(Examples(vectors=(support.vectors,)))
-        return flat.collapse(vectors, vector_coef), TreeScorer(support.trees, tree_coef, tree)
+    def flat_scorer(self) -> Scorer:
+        assert self.support is not None
+        kernel = self.design.model.flat_kernel().to(**vars(self.compute))
+        vectors = kernel.encode(Examples(vectors=(self.support.vectors,)))
+        return kernel.collapse(vectors, self._tensor(self.support.coef))
+
+    @cached_property
+    def _tree_scorer(self) -> TreeScorer:
+        assert self.support is not None
+        kernel = self.design.model.tree_kernel().to(**vars(self.compute))
+        return TreeScorer(self.support.trees, self._tensor(self.support.tree_coef), kernel)
+
+    def _tensor(self, values: np.ndarray) -> Tensor:
+        return torch.tensor(values, device=self.compute.device)
