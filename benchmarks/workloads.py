@@ -28,7 +28,7 @@ def settings(*overrides: str) -> RunSettings:
 
 
 def documents() -> list[Document]:
-    return read_corpus(settings().data, with_test=False).train
+    return read_corpus(settings().data, False, Cache(None)).train
 
 
 @cache

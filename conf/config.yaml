@@ -14,6 +14,8 @@ seed: 0
 entities: gold
 # The share of each fold's training documents that is used.
 train_share: 1.0
+# Further corpora to train on, by their names under data=. They are never scored.
+extra: []
 
 # The flat features, under their names in Table 6.
 features:
@@ -69,3 +71,6 @@ hydra:
     handlers:
       console:
         formatter: plain
+    loggers:
+      httpx:
+        level: WARNING

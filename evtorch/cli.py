@@ -89,5 +89,5 @@ def _download(arguments: argparse.Namespace) -> None:
 
     root = arguments.root or data_home() / arguments.corpus
     url = arguments.url or OmegaConf.load(CONF / "data" / "gum.yaml").url
-    documents, _ = fetch_gum(root, not arguments.skip_test, url)
+    documents, _ = fetch_gum(root, not arguments.skip_test, url, "ontogum")
     print(f"{len(documents)} documents are in {root}")

@@ -1,6 +1,8 @@
 """The errors that are the input's fault, and so are shown without a traceback."""
 
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 
 class EvtorchError(ValueError):
@@ -22,3 +24,13 @@ def read_text(path: Path | str) -> str:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise FormatError.at(path, line, "this is not UTF-8 text; save it as UTF-8") from None
+
+
+def require(module: str, extra: str) -> Any:
+    """Import a library that only an optional part of evtorch needs."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise EvtorchError(
+            f'this needs {module} ({error}); in the evtorch folder, run: pip install ".[{extra}]"'
+        ) from None

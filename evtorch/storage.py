@@ -120,11 +120,11 @@ def digest(value: Any) -> str:
 
 
 @cache
-def code_digest() -> str:
-    """Changes with any source or data file of the package, in a checkout too."""
+def code_digest(*files: Path) -> str:
+    """Changes with these files, or by default with any source or data file of the package."""
     package = Path(__file__).parent
-    files = sorted(path for ending in ("py", "xz") for path in package.rglob(f"*.{ending}"))
-    return sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:16]
+    paths = files or sorted(p for end in ("py", "txt", "xz") for p in package.rglob(f"*.{end}"))
+    return sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:16]
 
 
 def cache_home() -> Path:
@@ -134,9 +134,13 @@ def cache_home() -> Path:
 class Cache:
     """Arrays by key. Jobs may share it without locks, since an entry appears by one rename."""
 
-    def __init__(self, folder: Path | str | None) -> None:
-        self.folder = None if folder is None else Path(folder).expanduser() / code_digest()
+    def __init__(self, folder: Path | str | None, *code: Path) -> None:
+        self.folder = None if folder is None else Path(folder).expanduser() / code_digest(*code)
         self._writable = True
+
+    def of_code(self, *files: Path) -> "Cache":
+        """For costly entries that depend only on these files, and should outlive other edits."""
+        return Cache(self.folder and self.folder.parent, *files)
 
     def get(self, key: Any, build: Callable[[], Arrays]) -> Arrays:
         if self.folder is None:

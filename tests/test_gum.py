@@ -76,7 +76,7 @@ def test_a_malformed_file_names_its_line_and_cause(tmp_path, trees, conllu, mess
 
 
 def test_a_document_without_the_layer_is_not_all_negatives(tmp_path):
-    assert read(tmp_path, conllu=CONLLU.replace("Entity", "Other")) is None
+    assert read(tmp_path, conllu=CONLLU.replace("Entity", "Other")) == "with no coreference"
 
 
 def test_the_corpus_has_its_known_counts(gum):

@@ -137,7 +137,8 @@ def test_the_threshold_gives_the_best_f(items, missed):
     def f1(cut):
         return Counts(correct[scores > cut].sum(), (scores > cut).sum(), gold).scores["f1"]
 
-    assert f1(best_threshold(scores, correct, gold)) == pytest.approx(max(map(f1, range(-5, 5))))
+    cut, best = best_threshold(scores, correct, gold)
+    assert [f1(cut), best] == pytest.approx([max(map(f1, range(-5, 5)))] * 2)
 
 
 @pytest.fixture(scope="module")

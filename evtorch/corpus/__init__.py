@@ -1,6 +1,6 @@
 """One document type, a reader per format, and downloads."""
 
-from evtorch.corpus.document import Corpus, Document, Span
+from evtorch.corpus.document import Corpus, Document, Head, Span, Surface
 from evtorch.corpus.syntax import Node
 
-__all__ = ["Corpus", "Document", "Node", "Span"]
+__all__ = ["Corpus", "Document", "Head", "Node", "Span", "Surface"]

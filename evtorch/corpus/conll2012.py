@@ -3,10 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import count
 from pathlib import Path
 
-from evtorch.corpus.coreference import ChainReader
+from evtorch.corpus.coreference import Brackets, as_chains
 from evtorch.corpus.document import Corpus, Document, Span, escape, log_skipped, unescape
+from evtorch.corpus.splits import is_test_path
 from evtorch.corpus.syntax import build_sentence
 from evtorch.errors import EvtorchError, FormatError, read_text
 from evtorch.trees import BracketError, parse_each
@@ -18,9 +20,10 @@ _BEGIN = re.compile(r"#\s*begin document\s*\(?(.*?)\)?;?\s*(?:part\s+(\d+))?\s*"
 _END = re.compile(r"#\s*end document")
 _PARSE_BIT = re.compile(r"(?:\([^()*]*)*\*\)*")
 _NAME = re.compile(r"\(([^()*]+)\*?(\))?|\*(\))?|-")
+_MARK = re.compile(r"(\(?)(\d+)(\)?)")
+_MARKS = re.compile(r"(?:(?:\(\d++\)?+|\d++\))\|?+)++")
 _COLUMNS = 12
 _WORD, _TAG, _PARSE, _ENTITY = 3, 4, 5, 10
-_SPLITS = {"train": "train", "development": "train", "dev": "train", "test": "test"}
 
 Row = tuple[int, list[str]]
 
@@ -46,8 +49,7 @@ def read_conll2012(root: Path, with_test: bool, parses: str, sources: Sequence[s
     documents: dict[str, list[Document]] = {"train": [], "test": []}
     skipped: Counter[str] = Counter()
     for path in paths:
-        folders = reversed(path.relative_to(root).parent.parts)
-        split = next((_SPLITS[folder] for folder in folders if folder in _SPLITS), "train")
+        split = "test" if is_test_path(path.relative_to(root)) else "train"
         if split == "train" or with_test:
             parts = read_file(path)
             if any(part.chains for part in parts):
@@ -74,9 +76,23 @@ def _find(root: Path, parses: str, sources: Sequence[str]) -> list[Path]:
 
 def read_file(path: Path) -> list[Document]:
     """Each part is a document, since no chain crosses parts."""
+    return [_document(path, *part) for part in _named_parts(path)]
+
+
+def read_chains(path: Path) -> dict[str, tuple[int, list[list[Span]]]]:
+    """Each document's number of tokens and its chains, from a file with any other columns."""
+    return {
+        name: (sum(map(len, sentences)), _chains(path, sentences))
+        for name, _, sentences in _named_parts(path)
+    }
+
+
+def _named_parts(path: Path) -> list[tuple[str, str, list[list[Row]]]]:
+    """Each part's name, its document's name, and its sentences."""
     parts = list(_parts(path))
+    counts = Counter(name for name, _, _ in parts)
     return [
-        _document(path, name if len(parts) == 1 and not part else f"{name}#{part}", name, sentences)
+        (name if counts[name] == 1 and not part else f"{name}#{part}", name, sentences)
         for name, part, sentences in parts
     ]
 
@@ -113,7 +129,7 @@ def _document(path: Path, name: str, group: str, sentences: list[list[Row]]) -> 
 
     words: list[str] = []
     names: list[Span] = []
-    roots, chains = [], ChainReader(path)
+    roots = []
     for number, rows in enumerate(sentences):
         start = len(words)
         try:
@@ -124,12 +140,26 @@ def _document(path: Path, name: str, group: str, sentences: list[list[Row]]) -> 
             raise FormatError.at(path, rows[0][0], "this sentence has a trace among its tokens")
         roots.append(root)
         names += _names(path, rows, start)
-        for token, (line, cells) in enumerate(rows, start):
-            words.append(unescape(cells[_WORD]))
-            if cells[-1] not in ("-", "_"):
-                chains.read(cells[-1], token, line)
-        chains.end_sentence()
-    return Document(name, group, words, roots, chains.chains(), names)
+        words += [unescape(cells[_WORD]) for _, cells in rows]
+    return Document(name, group, words, roots, _chains(path, sentences), names)
+
+
+def _chains(path: Path, sentences: list[list[Row]]) -> list[list[Span]]:
+    brackets, tokens = Brackets(path), count()
+    for rows in sentences:
+        for (line, cells), token in zip(rows, tokens, strict=False):
+            if cells[-1] in ("-", "_"):
+                continue
+            if not _MARKS.fullmatch(cells[-1]):
+                cause = f"expected coreference such as (3), (3 or 3), not {cells[-1][:40]!r}"
+                raise FormatError.at(path, line, cause)
+            for opens, chain, closes in _MARK.findall(cells[-1]):
+                if opens:
+                    brackets.open(chain, token, line)
+                if closes:
+                    brackets.close(chain, token, line)
+        brackets.end_sentence()
+    return as_chains((each.chain, (each.start, each.end)) for each in brackets.marked)
 
 
 def _brackets(path: Path, rows: list[Row]) -> str:

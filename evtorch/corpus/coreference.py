@@ -1,50 +1,69 @@
-"""Coreference brackets, as CoNLL-2012 and OntoGUM write them: ``(3``, ``3)``, ``(3)``."""
+"""Pairs the brackets that mark coreference in CoNLL-2012 and CoNLL-U files."""
 
 import logging
-import re
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from evtorch.corpus.document import Span
-from evtorch.errors import FormatError
 
 log = logging.getLogger(__name__)
 
-_MARK = re.compile(r"\((\d+)(\)?)|(\d+)\)")
-_CELL = re.compile(r"(?:(?:\(\d++\)?+|\d++\))\|?+)++")
+
+class Marked(NamedTuple):
+    """What a pair of brackets enclosed, ``[start, end)``, and what the first one said of it."""
+
+    chain: str
+    start: int
+    end: int
+    note: str
 
 
-class ChainReader:
-    """Collects one document's chains. An unbalanced bracket costs only its own mention."""
+class Brackets:
+    """One document's mentions. An unbalanced bracket costs only its own."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._spans: dict[str, set[Span]] = defaultdict(set)
-        self._open: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        self.marked: list[Marked] = []
+        self._open: dict[str, list[tuple[int, int, str]]] = defaultdict(list)
 
-    def read(self, cell: str, token: int, line: int) -> None:
-        if not _CELL.fullmatch(cell):
-            cause = f"expected coreference such as (3), (3 or 3), not {cell[:40]!r}"
-            raise FormatError.at(self.path, line, cause)
-        for opened, alone, closed in _MARK.findall(cell):
-            if alone:
-                self._spans[opened].add((token, token + 1))
-            elif opened:
-                self._open[opened].append((token, line))
-            elif self._open[closed]:
-                self._spans[closed].add((self._open[closed].pop()[0], token + 1))
-            else:
-                self._drop(line, f"'{closed})' closes nothing")
+    def open(self, chain: str, at: int, line: int, note: str = "") -> None:
+        self._open[chain].append((at, line, note))
+
+    def close(self, chain: str, at: int, line: int) -> None:
+        if self._open[chain]:
+            start, _, note = self._open[chain].pop()
+            self.marked.append(Marked(chain, start, at + 1, note))
+        else:
+            self._drop(line, f"'{chain})' closes nothing")
 
     def end_sentence(self) -> None:
         """A bracket left open would otherwise pair with a stray one far away."""
         for chain, starts in self._open.items():
-            for _, line in starts:
+            for _, line, _ in starts:
                 self._drop(line, f"'({chain}' is not closed in its sentence")
         self._open.clear()
 
-    def chains(self) -> list[list[Span]]:
-        return sorted(sorted(spans) for spans in self._spans.values())
-
     def _drop(self, line: int, cause: str) -> None:
         log.warning("%s:%d: the bracket %s; that mention is dropped", self.path, line, cause)
+
+
+def as_chains(mentions: Iterable[tuple[str, Span]]) -> list[list[Span]]:
+    """From each mention's chain name and span to chains, in an order that names do not affect."""
+    spans = defaultdict(set)
+    for chain, span in mentions:
+        spans[chain].add(span)
+    return sorted(map(sorted, spans.values()))
+
+
+def bracket_marks(chains: list[list[Span]]) -> dict[int, list[tuple[int, Span]]]:
+    """For a writer: at each token, the mentions that start or end there, in a nesting order."""
+    mentions = [(number, span) for number, chain in enumerate(chains, 1) for span in chain]
+    marks = defaultdict(list)
+    for mention in sorted(mentions, key=lambda each: -each[1][0]):
+        if mention[1][1] - mention[1][0] > 1:
+            marks[mention[1][1] - 1].append(mention)
+    for mention in sorted(mentions, key=lambda each: -each[1][1]):
+        marks[mention[1][0]].append(mention)
+    return marks

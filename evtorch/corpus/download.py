@@ -10,7 +10,7 @@ import pooch
 from tqdm import tqdm
 
 from evtorch.errors import EvtorchError
-from evtorch.storage import cache_home
+from evtorch.storage import cache_home, read_json
 
 
 def data_home() -> Path:
@@ -24,6 +24,10 @@ class Source:
 
     url: str
     checksums: dict[str, str]
+
+    @classmethod
+    def of(cls, corpus: str, url: str) -> "Source":
+        return cls(url, read_json(Path(__file__).with_name("checksums") / f"{corpus}.json"))
 
     def complete(self, root: Path, files: Iterable[str]) -> None:
         """Download those of ``files`` that are not under ``root``. The rest are never touched."""

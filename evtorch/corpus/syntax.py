@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from evtorch.errors import EvtorchError
 
@@ -70,18 +71,29 @@ def build_sentence(nodes: list[tuple[str, int]], start: int) -> tuple[Node, list
         while len(open_nodes) > depths[at] + 1:
             label, children = open_nodes.pop()
             if children:
-                open_nodes[-1][1].append(_phrase(label, children))
-    if not 0 < len(words) <= MOST_TOKENS:
-        raise EvtorchError(f"a sentence has {len(words)} tokens; it may have 1 to {MOST_TOKENS}")
+                open_nodes[-1][1].append(_plain_phrase(label, children))
+    check_length(len(words))
     return open_nodes[0][1][0], words
 
 
-def _phrase(label: str, children: list[Node]) -> Node:
+def check_length(tokens: int) -> None:
+    if not 0 < tokens <= MOST_TOKENS:
+        raise EvtorchError(f"a sentence has {tokens} tokens; it may have 1 to {MOST_TOKENS}")
+
+
+def unparsed(ends: Sequence[int]) -> list[Node]:
+    """Sentences that end at these tokens, and have no label or tree yet."""
+    return [Node("", start, end, start) for start, end in pairwise([0, *ends])]
+
+
+def _plain_phrase(label: str, children: list[Node]) -> Node:
     if label in _WRAPPERS and len(children) == 1:
         return children[0]
-    label = "S" if label in _WRAPPERS else _FUNCTION_TAGS.sub("", label)
-    head = noun_head(children) if label in _NOUN_PHRASES else _other_head(label, children)
-    node = Node(label, children[0].start, children[-1].end, head, children)
+    return phrase("S" if label in _WRAPPERS else _FUNCTION_TAGS.sub("", label), children)
+
+
+def phrase(label: str, children: list[Node]) -> Node:
+    node = Node(label, children[0].start, children[-1].end, head_of(label, children), children)
     for child in children:
         child.parent = node
     return node
@@ -92,6 +104,8 @@ def noun_head(children: Sequence[Node]) -> int:
 
     A possessive is headed by its noun, so that its head can be looked up in a dictionary.
     """
+    if len(children) == 1 or children[-1].label in _NOUNS:
+        return children[-1].head
     core = [child for child in children if child.label not in PUNCTUATION and child.label != "POS"]
     core = core or list(children)
     for position, child in enumerate(core[1:], 1):
@@ -103,8 +117,8 @@ def noun_head(children: Sequence[Node]) -> int:
     return (nouns[-1] if nouns else phrases[0] if phrases else core[-1]).head
 
 
-def _other_head(label: str, children: list[Node]) -> int:
-    """Only an approximation is needed: the main verb of a clause, or the last content child."""
+def head_of(label: str, children: Sequence[Node]) -> int:
+    """Past noun phrases an approximation will do: a clause's main verb, or the last content."""
     if label in _VERBAL:
         for wanted in ("VP", "VB", "S"):
             for child in children:

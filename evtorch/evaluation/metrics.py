@@ -29,12 +29,12 @@ class Counts:
         }
 
 
-def best_threshold(scores: np.ndarray, correct: np.ndarray, gold: int) -> float:
-    """The cut with the best F, midway between two scores; 0 if nothing is correct."""
+def best_threshold(scores: np.ndarray, correct: np.ndarray, gold: int) -> tuple[float, float]:
+    """The cut with the best F, midway between two scores, and that F; 0 if nothing is correct."""
     if not correct.any():
-        return 0.0
+        return 0.0, 0.0
     order = np.argsort(-scores, kind="stable")
     scores = np.append(scores[order], scores.min() - 1)
-    f1 = correct[order].cumsum() / (np.arange(1, len(order) + 1) + gold)
+    f1 = 200 * correct[order].cumsum() / (np.arange(1, len(order) + 1) + gold)
     best = np.where(-np.diff(scores) > TIE, f1, -1).argmax()
-    return float(scores[best : best + 2].mean())
+    return float(scores[best : best + 2].mean()), float(f1[best])

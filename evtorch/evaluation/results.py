@@ -1,7 +1,7 @@
 """What a fold leaves behind, and its summary over folds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any
 
@@ -20,6 +20,7 @@ class FoldResult:
         documents: By name: correct, predicted and gold links.
         links: The lines of ``links.jsonl``.
         right_margins, wrong_margins: Every anaphor's best score less the threshold.
+        pronouns: Like ``documents``, for a model that links pronouns. The rest leaves them out.
     """
 
     fold: int
@@ -30,23 +31,28 @@ class FoldResult:
     right_margins: list[float]
     wrong_margins: list[float]
     seconds: dict[str, float]
+    pronouns: dict[str, list[int]] = field(default_factory=dict)
 
     @property
     def counts(self) -> Counts:
         return sum((Counts(*counts) for counts in self.documents.values()), Counts())
+
+    def of_pronouns(self) -> "FoldResult":
+        return replace(self, documents=self.pronouns)
 
 
 def summarise(folds: Sequence[FoldResult]) -> dict[str, Any]:
     """Scores pooled over the folds, with each fold's own."""
     inner = [fold.inner_f1 for fold in folds if fold.inner_f1 is not None]
     return {
-        **_describe(sum((fold.counts for fold in folds), Counts())),
+        **describe(sum((fold.counts for fold in folds), Counts())),
         "f1_mean": fmean(fold.counts.scores["f1"] for fold in folds),
         "inner_f1": fmean(inner) if inner else None,
+        **_pronouns(folds),
         "folds": [
             {
                 "fold": fold.fold,
-                **_describe(fold.counts),
+                **describe(fold.counts),
                 "threshold": fold.threshold,
                 "inner_f1": fold.inner_f1,
                 "documents": list(fold.documents),
@@ -56,7 +62,13 @@ def summarise(folds: Sequence[FoldResult]) -> dict[str, Any]:
     }
 
 
-def _describe(counts: Counts) -> dict[str, float]:
+def _pronouns(folds: Sequence[FoldResult]) -> dict[str, Any]:
+    if not any(fold.pronouns for fold in folds):
+        return {}
+    return {"pronouns": describe(sum((fold.of_pronouns().counts for fold in folds), Counts()))}
+
+
+def describe(counts: Counts) -> dict[str, float]:
     return {
         **counts.scores,
         "gold_links": counts.gold,

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from itertools import filterfalse
 
 from evtorch.corpus import Node
 from evtorch.instances.mentions import Mentions
@@ -32,7 +33,7 @@ def predicted_entities(mentions: Mentions) -> list[list[int]]:
         return {words[at] for at in range(node.start, node.head) if tags[at].startswith(_MODIFIERS)}
 
     by_head: dict[str, list[tuple[set[str], list[int]]]] = defaultdict(list)
-    for node in mentions.anaphors.nodes:
+    for node in filterfalse(mentions.is_pronoun, mentions.anaphors.nodes):
         own, chains = modifiers(node), by_head[words[node.head]]
         earlier = [] if words[node.start] in _INDEFINITE else chains[-_LOOK_BACK:]
         heads = next((heads for known, heads in reversed(earlier) if own <= known), None)

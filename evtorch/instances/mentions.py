@@ -7,11 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evtorch.corpus import Document, Node
+from evtorch.corpus.syntax import PRONOUNS
 from evtorch.errors import EvtorchError
 from evtorch.instances import wordnet
 from evtorch.trees.packed import Ints
 
 MOST_PAIRS = 25_000_000
+EVENT_PRONOUNS = frozenset({"it", "this", "that"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,19 +32,21 @@ class Side:
 
 
 class Mentions:
-    """Every noun phrase but the pronouns, one per head word, and every ``VB*`` token.
+    """Every noun phrase, one per head word, and every ``VB*`` token.
+
+    Pronouns are left out, except "it", "this" and "that" on request.
 
     A pair is a cell of an ``[anaphors, verbs]`` array, never an object.
     """
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, pronouns: bool = False) -> None:
         self.document = document
         self.lemmas = list(map(wordnet.lemma, document.words, document.tags))
         lengths = [root.end - root.start for root in document.sentences]
         self.sentence_of = np.repeat(np.arange(len(lengths)), lengths)
         self.phrases = _noun_phrases(document)
         self.anaphors = self._side(
-            [node for node in self.phrases if not document.is_pronoun((node.start, node.end))]
+            [node for node in self.phrases if self._may_refer(node, pronouns)]
         )
         self.verbs = self._side([node for node in document.tokens if node.label.startswith("VB")])
         self.shape = (len(self.anaphors), len(self.verbs))
@@ -52,11 +56,25 @@ class Mentions:
                 f"over the limit of {MOST_PAIRS:,} pairs; split it into parts"
             )
 
+    def is_pronoun(self, node: Node) -> bool:
+        return node.end - node.start == 1 and self.document.tags[node.start] in PRONOUNS
+
+    def _may_refer(self, node: Node, pronouns: bool) -> bool:
+        return not self.is_pronoun(node) or (pronouns and self.lemmas[node.head] in EVENT_PRONOUNS)
+
     def _side(self, nodes: list[Node]) -> Side:
+        if (scope := self.document.scope) is not None:
+            annotated = {token for span in scope for token in range(*span)}
+            nodes = [node for node in nodes if node.head in annotated]
         spans = np.array([(node.start, node.end, node.head) for node in nodes], np.int64)
         start, end, head = spans.reshape(-1, 3).T
         lemmas = [self.lemmas[node.head] for node in nodes]
         return Side(nodes, lemmas, start, end, head, self.sentence_of[head])
+
+    @cached_property
+    def pronoun(self) -> NDArray[np.bool_]:
+        """``[anaphors]``."""
+        return np.fromiter(map(self.is_pronoun, self.anaphors.nodes), bool)
 
     @property
     def sentence_gap(self) -> Ints:

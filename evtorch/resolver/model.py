@@ -17,7 +17,7 @@ from evtorch.resolver.decision import Winners, round_robin
 from evtorch.resolver.prepared import Prepared
 from evtorch.resolver.settings import Design
 from evtorch.resolver.tree_scorer import TreeScorer
-from evtorch.trees import Trees
+from evtorch.trees import Trees, pack
 
 
 @dataclass(eq=False)
@@ -38,6 +38,22 @@ class Support:
     tree_index: np.ndarray
     intercept: float
     fixed_pairs: FixedPairs
+
+    @classmethod
+    def of(
+        cls,
+        examples: Examples,
+        coef: np.ndarray,
+        intercept: float,
+        columns: list[str],
+        fixed_pairs: FixedPairs,
+    ) -> "Support":
+        """Keep the training examples whose coefficient is not zero."""
+        used = np.flatnonzero(coef)
+        kept = examples[used]
+        trees, index = kept.trees[0].distinct() if kept.trees else (pack([]), used[:0])
+        vectors = np.asarray(kept.vectors[0]) if kept.vectors else np.zeros((len(used), 0))
+        return cls(columns, coef[used], vectors, trees, index, intercept, fixed_pairs)
 
     @property
     def tree_coef(self) -> np.ndarray:
@@ -69,9 +85,23 @@ class Model:
         if self.support is None:
             return (prepared.features["Morph/Morph"] > 0).astype(float)
         scores = self._flat_scores(prepared, self.support).add_(self.support.intercept)
-        if prepared.pair_trees is not None and len(self.support.trees):
-            scores += self._tree_scorer(prepared.pair_trees)
-        return scores.numpy(force=True)
+        return scores.numpy(force=True) + self.tree_scores(prepared)
+
+    def tree_scores(self, prepared: Prepared) -> np.ndarray | float:
+        if self.support is None or not len(self.support.trees) or prepared.pair_trees is None:
+            return 0.0
+        return self._tree_scorer(prepared.pair_trees).numpy(force=True)
+
+    def reasons(self, prepared: Prepared, anaphor: int, verb: int) -> dict[str, float]:
+        """How far a pair's score would fall without each of its features."""
+        if self.support is None:
+            return {}
+        columns = prepared.columns(self.support.fixed_pairs, training=False)
+        vector = np.array([columns[name][anaphor, verb] for name in self.support.columns]) * STEP
+        variants = np.vstack([vector * (1 - np.eye(len(vector))), vector])
+        *without, whole = self._flat_scorer(Vectors.of(self._tensor(variants))).tolist()
+        named = zip(self.support.columns, vector, without, strict=True)
+        return {name: whole - less for name, value, less in named if value and name != "constant"}
 
     def _flat_scores(self, prepared: Prepared, support: Support) -> Tensor:
         columns = prepared.columns(support.fixed_pairs, training=False)
@@ -83,11 +113,11 @@ class Model:
         for start in range(0, anaphors, step):
             rows = [columns[name][start : start + step] for name in support.columns]
             values = torch.from_numpy(np.stack(rows)).to(self.compute.device).double().mul_(STEP)
-            parts.append(self.flat_scorer(Vectors.of(values.flatten(1).T)))
+            parts.append(self._flat_scorer(Vectors.of(values.flatten(1).T)))
         return torch.cat(parts).view(anaphors, verbs)
 
     @cached_property
-    def flat_scorer(self) -> Scorer:
+    def _flat_scorer(self) -> Scorer:
         assert self.support is not None
         kernel = self.design.model.flat_kernel().to(**vars(self.compute))
         vectors = kernel.encode(Examples(vectors=(self.support.vectors,)))

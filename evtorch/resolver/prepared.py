@@ -22,27 +22,32 @@ class Prepared:
     """Features and trees for every (anaphor, verb) pair of a document."""
 
     def __init__(self, document: Document, design: Design, compute: Compute, cache: Cache) -> None:
-        self.document, self.design = document, design
-        self.mentions = mentions = Mentions(document)
+        self.document, self.design, self.compute, self.cache = document, design, compute, cache
+        self.mentions = mentions = Mentions(document, pronouns=design.model.semantic is not None)
         self.allowed = ~mentions.inside | design.model.verbs_inside
         self.has_pairs = bool(self.allowed.any())
         self.features: Columns = {}
-        self.pair_trees = None
         self._trees: dict[tuple[int, int], str] = {}
-        if not self.has_pairs:
-            return
-        entities, settings = ENTITIES[design.entities](mentions), design.model
-        self.features = cache.get(
-            ["features", document.digest, entities], lambda: measure(Evidence(mentions, entities))
-        )
-        if settings.tree != "none":
-            kernel = settings.tree_kernel().to(**vars(compute))
-            key = [settings.tree, settings.decay, settings.verbs_inside, repr(compute)]
-            arrays = cache.get(
-                ["trees", document.digest, *key],
-                lambda: measure_trees(mentions, self.allowed, settings.tree, kernel),
+        if self.has_pairs:
+            entities = ENTITIES[design.entities](mentions)
+            self.key = [document.digest, mentions.shape] if cache.folder else []
+            self.features = cache.get(
+                ["features", self.key, entities], lambda: measure(Evidence(mentions, entities))
             )
-            self.pair_trees = PairTrees(arrays, mentions, settings.tree, compute)
+
+    @cached_property
+    def pair_trees(self) -> PairTrees | None:
+        settings, mentions = self.design.model, self.mentions
+        if settings.tree == "none" or not self.has_pairs:
+            return None
+        kernel = settings.tree_kernel().to(**vars(self.compute))
+        key = [settings.tree, settings.decay, settings.verbs_inside, repr(self.compute)]
+        allowed = ~mentions.inside | settings.verbs_inside
+        arrays = self.cache.get(
+            ["trees", self.key, *key],
+            lambda: measure_trees(mentions, allowed, settings.tree, kernel),
+        )
+        return PairTrees(arrays, mentions, settings.tree, self.compute)
 
     def columns(self, known: FixedPairs, training: bool) -> Columns:
         """The chosen flat features as ``[anaphors, verbs]`` views, in whole numbers of ``STEP``."""

@@ -9,7 +9,8 @@ from evtorch.errors import EvtorchError
 from evtorch.instances.fixed_pairs import FixedPairs
 from evtorch.kernels import Compute
 from evtorch.resolver.model import Model, Support
-from evtorch.resolver.settings import RULES, Design, ModelSettings
+from evtorch.resolver.semantic.model import SemanticModel
+from evtorch.resolver.settings import RULES, Design, ModelSettings, SemanticSettings
 from evtorch.trees import Trees
 
 FORMAT_VERSION = 1
@@ -33,6 +34,9 @@ def save_model(model: Model, folder: Path) -> None:
             "tree_depth": trees.depth.astype("i4"),
             "tree_index": support.tree_index,
         }
+    if isinstance(model, SemanticModel):
+        header["weights"] = list(model.weights)
+        arrays |= {f"weights/{name}": values for name, values in model.weights.items()}
     with storage.replacing(folder) as scratch:
         storage.write_arrays(scratch / "model.safetensors", arrays)
         storage.write_json(scratch / "model.json", {**header, "sha256": _checksum(scratch)})
@@ -49,9 +53,9 @@ def load_model(folder: Path, compute: Compute) -> Model:
             )
         if header["sha256"] != _checksum(folder):
             raise EvtorchError(f"{folder / 'model.safetensors'} is damaged: its checksum differs")
-        design = Design(
-            ModelSettings(**header["model"]), tuple(header["features"]), header["entities"]
-        )
+        semantic = header["model"]["semantic"] and SemanticSettings(**header["model"]["semantic"])
+        settings = ModelSettings(**header["model"] | {"semantic": semantic})
+        design = Design(settings, tuple(header["features"]), header["entities"])
         support = None
         if design.model.kind not in RULES:
             saved, arrays = header["support"], storage.read_arrays(folder / "model.safetensors")
@@ -65,6 +69,9 @@ def load_model(folder: Path, compute: Compute) -> Model:
                 intercept=float(saved["intercept"]),
                 fixed_pairs=FixedPairs((noun, verb, "") for noun, verb in saved["fixed_pairs"]),
             )
+        if semantic:
+            weights = {name: arrays[f"weights/{name}"] for name in header["weights"]}
+            return SemanticModel(design, support, float(header["threshold"]), compute, weights)
         return Model(design, support, float(header["threshold"]), compute)
     except (FileNotFoundError, NotADirectoryError) as error:
         raise EvtorchError(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from evtorch.errors import EvtorchError
 from evtorch.instances import fixed_pairs
+from evtorch.instances.cues import CUES
 from evtorch.instances.entities import ENTITIES
 from evtorch.instances.expansion import EXPANSIONS
 from evtorch.instances.features import FEATURES
@@ -13,6 +14,23 @@ from evtorch.kernels.flat import KINDS
 
 RULES = ("nearest_verb", "same_root")
 FEATURE_NAMES = (*FEATURES, fixed_pairs.NAME)
+SEMANTIC_PARTS = (*CUES, "attention", "detector", "pronouns", "far")
+
+
+@dataclass
+class SemanticSettings:
+    encoder: str
+    layer: int
+    related: int
+    detector_C: float
+    event_weight: float
+    without: str | None
+
+    def __post_init__(self) -> None:
+        if self.without is not None:
+            check_choice("model.semantic.without", self.without, SEMANTIC_PARTS)
+        if self.layer < 1 or self.related < 0:
+            raise EvtorchError("model.semantic.layer must be 1 or more, and related 0 or more")
 
 
 @dataclass
@@ -32,6 +50,7 @@ class ModelSettings:
     others_per_event: float
     verbs_inside: bool
     inner_folds: int
+    semantic: SemanticSettings | None = None
 
     def __post_init__(self) -> None:
         check_choice("model.kind", self.kind, ("twin", "single", *RULES))
@@ -45,6 +64,8 @@ class ModelSettings:
                 raise EvtorchError(f"model.{name} must be {least} or more, not {value}")
         if self.kind not in RULES and self.flat == self.tree == "none":
             raise EvtorchError("model.flat and model.tree are both 'none', which leaves no kernel")
+        if self.semantic and (self.kind, self.flat) != ("twin", "linear"):
+            raise EvtorchError("the semantic model needs model.kind=twin and model.flat=linear")
         if self.kind == "twin" and self.bias:
             raise EvtorchError("the twin model has no bias, since f(a, b) must be -f(b, a)")
 
@@ -68,6 +89,11 @@ class Design:
         check_choice("entities", self.entities, ENTITIES)
         for name in self.features:
             check_choice("a feature's name", name, FEATURE_NAMES)
+
+    @property
+    def semantic(self) -> SemanticSettings:
+        assert self.model.semantic is not None
+        return self.model.semantic
 
 
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:

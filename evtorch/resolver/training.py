@@ -1,20 +1,21 @@
 """Fits a model, and chooses its threshold on documents held out from its own training set."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
+from sklearn.utils import compute_sample_weight
 
-from evtorch.evaluation import Counts, best_threshold, make_folds
+from evtorch.evaluation import best_threshold, make_folds
 from evtorch.kernels import Compute, Kernel, PreferenceKernel
+from evtorch.kernels.base import Encoded
 from evtorch.kernels.preference import Pairs
-from evtorch.resolver.decision import Winners
 from evtorch.resolver.model import Model, Support
 from evtorch.resolver.settings import RULES, Design
 from evtorch.resolver.training_set import NULL, Labelled, NoLinksError, TrainingSet
 from evtorch.svm import DualSolver
-from evtorch.trees import pack
 
 # Runs a solver to convergence. The name says which of a model's fits it is.
 Driver = Callable[[DualSolver, str], None]
@@ -33,24 +34,25 @@ class Trainer:
         if self.design.model.kind in RULES:
             return Model(self.design), None
         model = self.fit(documents, FINAL)
-        groups = {each.group for each in documents}
-        count = max(2, min(self.design.model.inner_folds, len(groups)))
         scores, correct, gold = [np.zeros(0)], [np.zeros(0, bool)], 0
+        for inner, each in self.held_out(documents):
+            winners = inner.winners(each.prepared)
+            scores.append(winners.score)
+            correct.append(each.judge(winners))
+            gold += len(each.gold)
+        model.threshold, f1 = best_threshold(np.concatenate(scores), np.concatenate(correct), gold)
+        return model, f1
+
+    def held_out(self, documents: Sequence[Labelled]) -> Iterator[tuple[Any, Labelled]]:
+        """Each document of the run's own corpus, with a model that has not seen its group."""
+        groups = {each.group for each in documents if not each.source}
+        count = max(2, min(self.design.model.inner_folds, len(groups)))
         for number, held in enumerate(make_folds(groups, count, f"{self.seed}:inner")):
             try:
                 inner = self.fit([d for d in documents if d.group not in held], f"inner_{number}")
             except NoLinksError:
                 continue
-            for each in documents:
-                if each.group in held:
-                    winners = inner.winners(each.prepared)
-                    scores.append(winners.score)
-                    correct.append(judge(winners, each))
-                    gold += len(each.gold)
-        score, right = np.concatenate(scores), np.concatenate(correct)
-        model.threshold = best_threshold(score, right, gold)
-        kept = score > model.threshold
-        return model, Counts(int(right[kept].sum()), int(kept.sum()), gold).scores["f1"]
+            yield from ((inner, d) for d in documents if d.group in held and not d.source)
 
     def fit(self, documents: Sequence[Labelled], name: str) -> Model:
         settings, device = self.design.model, self.compute.device
@@ -67,28 +69,26 @@ class Trainer:
             # Without a bias, a reversed pair with the opposite label would add nothing.
             labels, positive = np.ones(len(data.twins)), data.twins[:, 1] == NULL
         costs = settings.C * np.where(positive, settings.positive_weight, 1)
-        targets = torch.tensor(np.stack([labels, costs]), device=device)
-        solver = DualSolver(
-            kernel.gram(encoded), targets[0], targets[1], settings.bias, settings.tol, self.compute
-        )
-        self.drive(solver, name)
-
-        coef = encoded.shares(solver.coef) if settings.kind == "twin" else solver.coef
-        support = _support(data, coef.numpy(force=True), solver.intercept)
+        if settings.kind == "single":
+            # With one antecedent to dozens of rivals, the optimum would be to call all negative.
+            costs *= compute_sample_weight("balanced", positive)
+        coef, intercept = self.solve(kernel, encoded, labels, costs, settings.bias, name)
+        support = Support.of(data.examples, coef, intercept, data.columns, data.fixed_pairs)
         return Model(self.design, support, compute=self.compute)
 
-
-def _support(data: TrainingSet, coef: np.ndarray, intercept: float) -> Support:
-    used = np.flatnonzero(coef)
-    examples, coef = data.examples[used], coef[used]
-    trees, index = examples.trees[0].distinct() if examples.trees else (pack([]), used[:0])
-    vectors = np.asarray(examples.vectors[0])
-    return Support(data.columns, coef, vectors, trees, index, intercept, data.fixed_pairs)
-
-
-def judge(winners: Winners, document: Labelled) -> np.ndarray:
-    """``[winners]`` whether each verb is in its anaphor's gold chain."""
-    mentions = document.prepared.mentions
-    heads, verbs = mentions.anaphors.head[winners.anaphor], mentions.verbs.head[winners.verb]
-    pairs = zip(heads.tolist(), verbs.tolist(), strict=True)
-    return np.array([verb in document.gold.get(head, ()) for head, verb in pairs], bool)
+    def solve(
+        self,
+        kernel: Kernel,
+        encoded: Encoded,
+        labels: np.ndarray,
+        costs: np.ndarray,
+        bias: bool,
+        name: str,
+    ) -> tuple[np.ndarray, float]:
+        """A coefficient per candidate, and the intercept."""
+        targets = torch.tensor(np.stack([labels, costs]), device=self.compute.device)
+        tol = self.design.model.tol
+        solver = DualSolver(kernel.gram(encoded), targets[0], targets[1], bias, tol, self.compute)
+        self.drive(solver, name)
+        coef = encoded.shares(solver.coef) if isinstance(encoded, Pairs) else solver.coef
+        return coef.numpy(force=True), solver.intercept

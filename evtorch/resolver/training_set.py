@@ -8,10 +8,11 @@ import numpy as np
 
 from evtorch.errors import EvtorchError
 from evtorch.instances.fixed_pairs import FixedPairs
-from evtorch.instances.gold import gold_links
+from evtorch.instances.gold import Links, gold_links
 from evtorch.instances.sampling import Contest, Supervision, sample
 from evtorch.kernels import Examples
 from evtorch.kernels.examples import TreeColumn
+from evtorch.resolver.decision import Winners
 from evtorch.resolver.prepared import Prepared
 from evtorch.trees.packed import Ints
 
@@ -20,18 +21,42 @@ NULL = -1
 
 @dataclass(eq=False)
 class Labelled:
-    """A prepared document with its answers."""
+    """A prepared document with its answers.
+
+    Attributes:
+        source: 0 for the run's own corpus. Others are only trained on, and never scored.
+    """
 
     prepared: Prepared
     seed: int
+    source: int = 0
 
     @property
     def group(self) -> str:
         return self.prepared.document.group
 
     @cached_property
-    def gold(self) -> dict[int, frozenset[int]]:
+    def gold(self) -> Links:
         return gold_links(self.prepared.document)
+
+    @cached_property
+    def pronoun_gold(self) -> Links:
+        return gold_links(self.prepared.document, pronouns=True)
+
+    @cached_property
+    def antecedents(self) -> dict[int, np.ndarray]:
+        """For each anaphor that is a gold one, which of the ``[verbs]`` are right."""
+        mentions = self.prepared.mentions
+        heads = zip(mentions.anaphors.head.tolist(), mentions.pronoun, strict=True)
+        verbs = ((self.pronoun_gold if pronoun else self.gold).get(at) for at, pronoun in heads)
+        return {at: np.isin(mentions.verbs.head, [*own]) for at, own in enumerate(verbs) if own}
+
+    def judge(self, winners: Winners) -> np.ndarray:
+        """``[winners]`` whether each verb is in its anaphor's gold chain."""
+        right = np.zeros(self.prepared.mentions.shape, bool)
+        for anaphor, verbs in self.antecedents.items():
+            right[anaphor] = verbs
+        return right[winners.anaphor, winners.verb]
 
     @cached_property
     def supervision(self) -> Supervision:
@@ -48,6 +73,13 @@ class Labelled:
 class NoLinksError(EvtorchError):
     """The documents hold nothing to learn from."""
 
+    @classmethod
+    def among(cls, documents: Sequence[Labelled]) -> "NoLinksError":
+        return cls(
+            f"the {len(documents)} training document(s) have no link from a noun phrase to a "
+            "verb within model.window, so there is nothing to learn"
+        )
+
 
 class TrainingSet:
     """The candidates of some documents' contests, one example each.
@@ -59,10 +91,7 @@ class TrainingSet:
 
     def __init__(self, documents: Sequence[Labelled]) -> None:
         if not any(each.supervision.events for each in documents):
-            raise NoLinksError(
-                f"the {len(documents)} training document(s) have no link from a noun phrase to a "
-                "verb within model.window, so there is nothing to learn"
-            )
+            raise NoLinksError.among(documents)
         settings = documents[0].prepared.design.model
         others = settings.others_per_event * settings.null_candidate
         self.fixed_pairs = FixedPairs(item for each in documents for item in each.sightings)

@@ -1,44 +1,60 @@
 """Which reader each ``data=`` setting uses."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
-from evtorch.corpus import Corpus
+from omegaconf import OmegaConf
+
+from evtorch.corpus import Corpus, Document
 from evtorch.corpus.conll2012 import SAMPLE, read_conll2012
+from evtorch.corpus.corefud import read_corefud
 from evtorch.corpus.download import data_home
+from evtorch.corpus.ecbplus import read_ecbplus
 from evtorch.corpus.gum import read_gum
 from evtorch.errors import EvtorchError
 from evtorch.resolver.settings import check_choice
-from evtorch.run.settings import DataSettings
+from evtorch.run.launch import data_config
+from evtorch.run.settings import DataSettings, RunSettings
+from evtorch.storage import Cache
+from evtorch.text.parser import Parser
 
-
-def _sample(data: DataSettings, with_test: bool) -> Corpus:
-    return read_conll2012(SAMPLE, with_test, "gold")
-
-
-def _gum(data: DataSettings, with_test: bool) -> Corpus:
-    return read_gum(root_of(data), with_test, data.url)
-
-
-def _conll2012(data: DataSettings, with_test: bool) -> Corpus:
-    return read_conll2012(root_of(data), with_test, data.parses, data.sources)
-
-
+# From a corpus's settings, and whether its test sets are wanted, to its documents.
 READERS: dict[str, Callable[[DataSettings, bool], Corpus]] = {
-    "sample": _sample,
-    "gum": _gum,
-    "conll2012": _conll2012,
-    "ontonotes_paper": _conll2012,
+    "sample": lambda data, test: read_conll2012(SAMPLE, test, "gold"),
+    "gum": lambda data, test: read_gum(root_of(data), test, data.url),
+    "gum_own": lambda data, test: read_gum(root_of(data), test, data.url, "own"),
+    "ecbplus": lambda data, test: read_ecbplus(root_of(data), test, data.url),
+    "corefud": lambda data, test: read_corefud(root_of(data), test),
+    "conll2012": lambda data, test: read_conll2012(root_of(data), test, data.parses, data.sources),
 }
+READERS["ontonotes_paper"] = READERS["conll2012"]
 
 
 def root_of(data: DataSettings) -> Path:
-    return data_home() / data.name if data.root is None else Path(data.root).expanduser()
+    if data.root is None:
+        return data_home() / data.name.removesuffix("_own")
+    return Path(data.root).expanduser()
 
 
-def read_corpus(data: DataSettings, with_test: bool) -> Corpus:
+def read_corpus(data: DataSettings, with_test: bool, cache: Cache) -> Corpus:
     check_choice("data.name", data.name, READERS)
     corpus = READERS[data.name](data, with_test)
     if not corpus.train:
         raise EvtorchError(f"{root_of(data)} has no training document with coreference")
-    return corpus
+    if data.parser is None:
+        return corpus
+    parsed = Parser(data.parser).reparse(corpus.train + corpus.test, data.raw, cache)
+    parsed = list(map(corpus.once_parsed, parsed))
+    return Corpus(parsed[: len(corpus.train)], parsed[len(corpus.train) :])
+
+
+def read_extras(settings: RunSettings, cache: Cache) -> Iterator[list[Document]]:
+    """The training documents of each further corpus."""
+    main = settings.data
+    for name in settings.extra:
+        values: Any = OmegaConf.to_container(data_config(name), throw_on_missing=True)
+        data = DataSettings(**values)
+        if name.removesuffix("_own") == main.name.removesuffix("_own"):
+            data.root, data.url, data.parser, data.raw = main.root, main.url, main.parser, main.raw
+        yield read_corpus(data, False, cache).train

@@ -20,11 +20,12 @@ from evtorch.evaluation import make_folds, shuffled
 from evtorch.evaluation.results import FoldResult, summarise
 from evtorch.kernels import Compute
 from evtorch.resolver.model import Model
-from evtorch.resolver.prepared import Prepared
 from evtorch.resolver.saving import save_model
+from evtorch.resolver.semantic.prepared import prepare
+from evtorch.resolver.semantic.training import SemanticTrainer
 from evtorch.resolver.training import Trainer
 from evtorch.resolver.training_set import Labelled
-from evtorch.run.corpora import read_corpus
+from evtorch.run.corpora import read_corpus, read_extras
 from evtorch.run.fitting import LightningDriver, claim_device
 from evtorch.run.folder import RunFolder
 from evtorch.run.launch import decisive
@@ -64,20 +65,20 @@ class Experiment:
 
     def run(self, name: str, decided_by: dict[str, Any]) -> dict[str, Any]:
         settings, protocol, design = self.settings, self.settings.eval, self.settings.design
+        cache = storage.Cache(settings.cache_dir)
         with _timed(self.seconds, "read"):
-            corpus = read_corpus(settings.data, with_test=protocol.name == "test")
+            corpus = read_corpus(settings.data, protocol.name == "test", cache)
+            sources = [corpus.train + corpus.test, *read_extras(settings, cache)]
         if protocol.name == "test":
             folds = [{document.group for document in corpus.test}]
         else:
             folds = make_folds((doc.group for doc in corpus.train), protocol.folds, settings.seed)
 
         with _timed(self.seconds, "prepare"):
-            cache = storage.Cache(settings.cache_dir)
+            queue = [(source, each) for source, own in enumerate(sources) for each in own]
             documents = [
-                Labelled(Prepared(document, design, self.compute, cache), settings.seed)
-                for document in tqdm(
-                    corpus.train + corpus.test, "Preparing", unit="doc", disable=None, leave=False
-                )
+                Labelled(prepare(document, design, self.compute, cache), settings.seed, source)
+                for source, document in tqdm(queue, "Preparing", disable=None, leave=False)
             ]
         gc.freeze()
         self.folder.begin(
@@ -89,14 +90,14 @@ class Experiment:
                 ),
                 "code_digest": storage.code_digest(),
                 "folds": [sorted(groups) for groups in folds],
-                "corpus": corpus_statistics(documents),
+                "corpus": corpus_statistics(documents[: len(sources[0])]),
             }
         )
         log.info(
             "%s on %s: %d documents, entities=%s",
             name,
             settings.data.name,
-            len(documents),
+            len(sources[0]),
             settings.entities,
         )
 
@@ -104,7 +105,8 @@ class Experiment:
         results = [self._fold(number, documents, folds[number]) for number in chosen]
         if settings.save_model and protocol.fold is None and not self.folder.model.exists():
             with _timed(self.seconds, "model"):
-                training = documents[: len(corpus.train)]
+                tested = {document.group for document in corpus.test}
+                training = [each for each in documents if each.group not in tested]
                 save_model(self._train(training, "model")[0], self.folder.model)
         stages = Counter(self.seconds)
         for result in results:
@@ -125,11 +127,12 @@ class Experiment:
 
     def _train(self, documents: list[Labelled], name: str) -> tuple[Model, float | None]:
         settings = self.settings
-        order = shuffled((each.group for each in documents), f"{settings.seed}:share")
-        used = set(order[: ceil(round(len(order) * settings.train_share, 6))])
+        order = shuffled((d.group for d in documents if not d.source), f"{settings.seed}:share")
+        unused = set(order[ceil(round(len(order) * settings.train_share, 6)) :])
         driver = LightningDriver(settings.trainer, settings.logger, name, self.folder.checkpoints)
-        trainer = Trainer(settings.design, self.compute, driver, settings.seed)
-        return trainer.train([each for each in documents if each.group in used])
+        kind = SemanticTrainer if settings.model.semantic else Trainer
+        trainer = kind(settings.design, self.compute, driver, settings.seed)
+        return trainer.train([each for each in documents if each.group not in unused])
 
     def _fold(self, number: int, documents: list[Labelled], held: set[str]) -> FoldResult:
         if (result := self.folder.finished(number)) is not None:
@@ -143,7 +146,7 @@ class Experiment:
         result = FoldResult(number, model.threshold, inner_f1, {}, [], [], [], seconds)
         with _timed(seconds, "score"):
             for each in documents:
-                if each.group in held:
+                if each.group in held and not each.source:
                     score_document(model, each, result)
         if self.settings.eval.name == "test" and self.settings.save_model:
             save_model(model, self.folder.model)

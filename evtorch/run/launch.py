@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
@@ -20,7 +20,17 @@ from evtorch.storage import cache_home, digest
 log = logging.getLogger(__name__)
 
 # The settings that decide a run's results.
-DECISIVE = ("data", "eval", "model", "seed", "entities", "train_share", "features", "without")
+DECISIVE = (
+    "data",
+    "eval",
+    "model",
+    "seed",
+    "entities",
+    "train_share",
+    "extra",
+    "features",
+    "without",
+)
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries conf/ inside the package; a checkout has it beside.
@@ -33,6 +43,17 @@ def decisive(config: DictConfig) -> dict[str, Any]:
         key: OmegaConf.to_container(node, resolve=True) if OmegaConf.is_config(node) else node
         for key, node in nodes.items()
     }
+
+
+def data_config(name: str) -> DictConfig:
+    """What ``data=name`` gives, inside a run or outside one."""
+    path = CONF / "data" / f"{name}.yaml"
+    if not path.is_file():
+        names = sorted(each.stem for each in path.parent.iterdir())
+        raise EvtorchError(f"a corpus must be one of {', '.join(names)}; not {name!r}")
+    own: Any = OmegaConf.load(path)
+    bases = [data_config(base) for base in own.pop("defaults", []) if base != "_self_"]
+    return cast(DictConfig, OmegaConf.merge(*bases, own))
 
 
 def _digest(_root_: DictConfig) -> str:

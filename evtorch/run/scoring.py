@@ -2,9 +2,11 @@
 
 from typing import Any
 
+import numpy as np
+
 from evtorch.evaluation.results import FoldResult
+from evtorch.instances.gold import Links
 from evtorch.resolver.model import Model
-from evtorch.resolver.training import judge
 from evtorch.resolver.training_set import Labelled
 
 
@@ -12,11 +14,18 @@ def score_document(model: Model, labelled: Labelled, result: FoldResult) -> None
     """Add one test document to its fold's result."""
     document, mentions = labelled.prepared.document, labelled.prepared.mentions
     winners = model.winners(labelled.prepared)
-    right, margins = judge(winners, labelled), winners.score - model.threshold
-    result.right_margins.extend(margins[right].tolist())
-    result.wrong_margins.extend(margins[~right].tolist())
-    links, right = winners.above(model.threshold), right[margins > 0]
-    result.documents[document.name] = [int(right.sum()), len(right), len(labelled.gold)]
+    right, margins = labelled.judge(winners), winners.score - model.threshold
+    pronoun, kept = mentions.pronoun[winners.anaphor], margins > 0
+    result.right_margins.extend(margins[right & ~pronoun].tolist())
+    result.wrong_margins.extend(margins[~right & ~pronoun].tolist())
+
+    def counts(chosen: np.ndarray, gold: Links) -> list[int]:
+        return [int(right[chosen].sum()), int(chosen.sum()), len(gold)]
+
+    result.documents[document.name] = counts(kept & ~pronoun, labelled.gold)
+    if model.design.model.semantic:
+        result.pronouns[document.name] = counts(kept & pronoun, labelled.pronoun_gold)
+    links = winners.above(model.threshold)
     for anaphor, verb, score in zip(links.anaphor, links.verb, links.score.tolist(), strict=True):
         node, token = mentions.anaphors.nodes[anaphor], mentions.verbs.nodes[verb].start
         result.links.append(
@@ -29,14 +38,16 @@ def score_document(model: Model, labelled: Labelled, result: FoldResult) -> None
                 "head_text": document.words[node.head],
                 "verb_text": document.words[token],
                 "score": score,
+                "pronoun": bool(mentions.pronoun[anaphor]),
             }
         )
 
 
 def score_table(metrics: dict[str, Any]) -> str:
     rows = [(str(fold["fold"]), fold) for fold in metrics["folds"]] + [("pooled", metrics)]
-    lines = [f"\n{'fold':>6} {'gold':>6} {'found':>6} {'P':>6} {'R':>6} {'F':>6}"]
+    rows += [("pronouns", metrics["pronouns"])] if "pronouns" in metrics else []
+    lines = [f"\n{'fold':>8} {'gold':>6} {'found':>6} {'P':>6} {'R':>6} {'F':>6}"]
     for name, row in rows:
         scores = " ".join(f"{row[key]:6.1f}" for key in ("precision", "recall", "f1"))
-        lines.append(f"{name:>6} {row['gold_links']:6} {row['predicted_links']:6} {scores}")
+        lines.append(f"{name:>8} {row['gold_links']:6} {row['predicted_links']:6} {scores}")
     return "\n".join([*lines, f"Mean F over folds: {metrics['f1_mean']:.1f}"])

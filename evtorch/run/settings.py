@@ -16,6 +16,13 @@ class DataSettings:
     url: str = ""
     parses: str = "gold"
     sources: list[str] = field(default_factory=list)
+    parser: str | None = None
+    raw: bool = False
+    related: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if self.parser is None and (self.raw or self.name in ("ecbplus", "corefud")):
+            raise EvtorchError("this needs a spaCy model, such as data.parser=en_core_web_md")
 
 
 @dataclass
@@ -53,6 +60,7 @@ class RunSettings:
     seed: int
     entities: str
     train_share: float
+    extra: list[str]
     features: dict[str, bool]
     without: str | None
     backend: str
@@ -69,6 +77,8 @@ class RunSettings:
     def __post_init__(self) -> None:
         if not 0 < self.train_share <= 1:
             raise EvtorchError(f"train_share must be above 0 and at most 1, not {self.train_share}")
+        if self.data.name in self.extra:
+            raise EvtorchError(f"extra must not name the run's own corpus, {self.data.name}")
         if self.seed < 0:
             raise EvtorchError(f"seed must be 0 or more, not {self.seed}")
         if self.without is not None:

@@ -1,0 +1,1 @@
+"""Parses and contextual vectors for a document. spaCy and transformers load on first use."""
