@@ -71,6 +71,9 @@ hydra:
     handlers:
       console:
         formatter: plain
+    # Libraries would log each request that they make.
+    root:
+      level: WARNING
     loggers:
-      httpx:
-        level: WARNING
+      evtorch:
+        level: INFO

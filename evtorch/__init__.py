@@ -13,6 +13,7 @@ if TYPE_CHECKING:
         read_svmlight_tk,
         write_svmlight_tk,
     )
+    from evtorch.resolve.pipeline import load
     from evtorch.svm import KernelSVM
 
 __version__ = "0.1.0"
@@ -22,13 +23,15 @@ __all__ = [
     "KernelSVM",
     "PreferenceKernel",
     "TreeKernel",
+    "load",
     "read_svmlight_tk",
     "write_svmlight_tk",
 ]
+_HOMES = {"KernelSVM": "svm", "load": "resolve.pipeline"}
 
 
 def __getattr__(name: str) -> Any:
     # Loading on first use keeps ``import evtorch`` from loading torch.
     if name not in __all__:
         raise AttributeError(f"module 'evtorch' has no attribute {name!r}")
-    return getattr(import_module("evtorch.svm" if name == "KernelSVM" else "evtorch.kernels"), name)
+    return getattr(import_module(f"evtorch.{_HOMES.get(name, 'kernels')}"), name)

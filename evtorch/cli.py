@@ -1,15 +1,13 @@
-"""The ``evtorch`` command. Each subcommand imports what it needs, so that help is instant."""
+"""The ``evtorch`` command's arguments. The work is in ``commands``, so that help is instant."""
 
 import argparse
-import json
-import subprocess
+import codecs
+import os
 import sys
 from pathlib import Path
 
-from evtorch import __version__
+from evtorch import __version__, commands
 from evtorch.errors import EvtorchError
-
-STUDY = ("table6", "table7", "table8", "table9", "figure2")
 
 
 def main() -> None:
@@ -18,76 +16,76 @@ def main() -> None:
 
         sys.argv[:2] = ["evtorch train"]
         return launch.main()
-    arguments = _parser().parse_args()
+    arguments = vars(_parser().parse_args())
     try:
-        arguments.command(arguments)
+        arguments.pop("command")(**arguments)
+    except BrokenPipeError:
+        # The reader has seen enough, as `head` does. Python would complain again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (EvtorchError, OSError) as error:
         sys.exit(f"error: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
 
 
+def _encoding(name: str) -> str:
+    try:
+        return codecs.lookup(name).name
+    except LookupError:
+        raise argparse.ArgumentTypeError(f"there is no encoding {name!r}") from None
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("evtorch", description="Links event noun phrases to verbs.")
     parser.add_argument("--version", action="version", version=__version__)
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    commands.add_parser("train", help="train and evaluate; the same program as train.py")
+    add = parser.add_subparsers(required=True, metavar="COMMAND").add_parser
 
-    study = commands.add_parser("study", help="run every sweep of the paper, then the report")
+    resolve = add("resolve", help="find the event links in text or parsed files")
+    resolve.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files or folders")
+    resolve.add_argument(
+        "--format",
+        dest="form",
+        choices=["text", "jsonl", "html", "conll2012", "conllu"],
+        default="text",
+    )
+    resolve.add_argument("--model", default="semantic", help="semantic, paper, or a model/ folder")
+    resolve.add_argument("--threshold", type=float, default=0.0, help="above 0 for more precision")
+    resolve.add_argument("--explain", action="store_true", help="add runners-up and reasons")
+    resolve.add_argument("--parser", default="en_core_web_md", help="a spaCy model")
+    resolve.add_argument("--device", default="auto", help="cpu, cuda or auto")
+    resolve.add_argument(
+        "--input",
+        dest="kind",
+        choices=["text", "trees", "conll2012", "conllu"],
+        help="default: by each file's name",
+    )
+    resolve.set_defaults(command=commands.resolve)
+
+    evaluate = add("evaluate", help="score a system's CoNLL-2012 or CorefUD output on event links")
+    evaluate.add_argument("key", type=Path, help="the gold file or folder")
+    evaluate.add_argument("response", type=Path, help="the system's")
+    evaluate.set_defaults(command=commands.evaluate)
+
+    add("train", help="train and evaluate; the same program as train.py")
+
+    study = add("study", help="run every sweep of the paper, then the report")
     study.add_argument("folder", type=Path, help="where the runs go; finished ones are kept")
     study.add_argument("overrides", nargs="*", help="as for train, such as data=gum")
-    study.set_defaults(command=_study, out=None)
+    study.set_defaults(command=commands.study)
 
-    report = commands.add_parser("report", help="turn finished runs into tables and a page")
+    report = add("report", help="turn finished runs into tables and a page")
     report.add_argument("folder", type=Path, help="searched for runs, at any depth")
     report.add_argument("--out", type=Path, help="default: FOLDER/report")
-    report.set_defaults(command=_report)
+    report.set_defaults(command=commands.report)
 
-    download = commands.add_parser("download", help="fetch a corpus ahead of an offline run")
-    download.add_argument("corpus", nargs="?", choices=["gum"], default="gum")
-    download.add_argument("--root", type=Path, help="default: where data=gum looks")
+    download = add("download", help="fetch a corpus ahead of an offline run")
+    download.add_argument("corpus", nargs="?", choices=["gum", "gum_own", "ecbplus"], default="gum")
+    download.add_argument("--root", type=Path, help="default: where data=CORPUS looks")
     download.add_argument("--url", help="a mirror to use")
     download.add_argument("--skip-test", action="store_true", help="leave out the test sets")
-    download.set_defaults(command=_download)
+    download.set_defaults(command=commands.download)
+
+    for reader in (resolve,):
+        reader.add_argument("--encoding", type=_encoding, default="utf-8", help="of the input")
+        reader.add_argument("--out", type=Path, help="a file to write; default: standard output")
     return parser
-
-
-def _study(arguments: argparse.Namespace) -> None:
-    if "=" in arguments.folder.name and not arguments.folder.is_dir():
-        raise EvtorchError(
-            f"name a folder before the settings: evtorch study DIR {arguments.folder}"
-        )
-    folder = json.dumps(arguments.folder.as_posix(), ensure_ascii=False).replace("${", r"\${")
-    train = [sys.executable, "-m", "evtorch", "train", f"hydra.sweep.dir={folder}"]
-    failed = []
-    for sweep in STUDY:
-        if subprocess.run([*train, f"sweep={sweep}", *arguments.overrides]).returncode:
-            # If nothing has worked so far, the fault is in the settings or the corpus.
-            if not any(arguments.folder.glob("*/metrics.json")):
-                sys.exit(1)
-            failed.append(sweep)
-    _report(arguments)
-    if failed:
-        raise EvtorchError(f"some runs of {', '.join(failed)} failed; the report names them")
-
-
-def _report(arguments: argparse.Namespace) -> None:
-    from evtorch.report import write_report
-
-    out = arguments.out or arguments.folder / "report"
-    for problem in write_report(arguments.folder, out):
-        print(problem)
-    print(f"The report is {out / 'report.html'}")
-
-
-def _download(arguments: argparse.Namespace) -> None:
-    from omegaconf import OmegaConf
-
-    from evtorch.corpus.download import data_home
-    from evtorch.corpus.gum import fetch_gum
-    from evtorch.run.launch import CONF
-
-    root = arguments.root or data_home() / arguments.corpus
-    url = arguments.url or OmegaConf.load(CONF / "data" / "gum.yaml").url
-    documents, _ = fetch_gum(root, not arguments.skip_test, url, "ontogum")
-    print(f"{len(documents)} documents are in {root}")

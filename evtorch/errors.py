@@ -17,13 +17,19 @@ class FormatError(EvtorchError):
         return cls(f"{path}:{line}: {cause}")
 
 
-def read_text(path: Path | str) -> str:
-    """A UTF-8 file's text, without a byte-order mark and with plain newlines."""
+def read_text(path: Path | str, encoding: str = "utf-8", newline: str | None = None) -> str:
+    """A file's text without a byte-order mark. ``newline=""`` keeps its line ends as they are."""
+    advice = f"this is not {encoding} text; save it as UTF-8, or give `evtorch resolve` --encoding"
     try:
-        return Path(path).read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise FormatError.at(path, line, "this is not UTF-8 text; save it as UTF-8") from None
+        with Path(path).open(encoding=encoding, newline=newline) as file:
+            text = file.read().removeprefix("\ufeff")
+    except UnicodeError as error:
+        before = getattr(error, "object", b"")[: getattr(error, "start", 0)]
+        raise FormatError.at(path, before.count(b"\n") + 1, advice) from None
+    # UTF-16 without its mark would pass for UTF-8.
+    if (zero := text.find("\0")) >= 0:
+        raise FormatError.at(path, text.count("\n", 0, zero) + 1, advice)
+    return text
 
 
 def require(module: str, extra: str) -> Any:

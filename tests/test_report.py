@@ -9,7 +9,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from scipy import stats
 
 from evtorch import EvtorchError
-from evtorch.cli import STUDY
+from evtorch.commands import STUDY
 from evtorch.evaluation.significance import bootstrap_interval, paired_t_test, precision_recall
 from evtorch.report import formats, paper, write_report
 from evtorch.report.runs import Role, find_systems

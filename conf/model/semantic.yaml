@@ -16,8 +16,8 @@ semantic:
   # A noun's further candidates: verbs of its root, and this many whose vectors are most alike.
   related: 5
   # The SVM that tells event phrases from the rest.
-  detector_C: 0.05
-  event_weight: 6.0
+  detector_C: 0.1
+  event_weight: 2.0
   # A part to leave out: vectors, attention, structure, arguments, history, classes, detector,
   # pronouns or far.
   without: null

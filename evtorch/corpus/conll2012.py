@@ -74,22 +74,22 @@ def _find(root: Path, parses: str, sources: Sequence[str]) -> list[Path]:
     return sorted(filter(wanted, root.rglob(f"*{parses}_conll")))
 
 
-def read_file(path: Path) -> list[Document]:
+def read_file(path: Path, encoding: str = "utf-8") -> list[Document]:
     """Each part is a document, since no chain crosses parts."""
-    return [_document(path, *part) for part in _named_parts(path)]
+    return [_document(path, *part) for part in _named_parts(path, encoding)]
 
 
-def read_chains(path: Path) -> dict[str, tuple[int, list[list[Span]]]]:
-    """Each document's number of tokens and its chains, from a file with any other columns."""
-    return {
-        name: (sum(map(len, sentences)), _chains(path, sentences))
-        for name, _, sentences in _named_parts(path)
-    }
+def read_chains(path: Path) -> list[tuple[str, tuple[int, list[list[Span]]]]]:
+    """Each document's name, with its number of tokens and its chains. Other columns are ignored."""
+    return [
+        (name, (sum(map(len, sentences)), _chains(path, sentences)))
+        for name, _, sentences in _named_parts(path, "utf-8")
+    ]
 
 
-def _named_parts(path: Path) -> list[tuple[str, str, list[list[Row]]]]:
+def _named_parts(path: Path, encoding: str) -> list[tuple[str, str, list[list[Row]]]]:
     """Each part's name, its document's name, and its sentences."""
-    parts = list(_parts(path))
+    parts = list(_parts(path, encoding))
     counts = Counter(name for name, _, _ in parts)
     return [
         (name if counts[name] == 1 and not part else f"{name}#{part}", name, sentences)
@@ -97,10 +97,10 @@ def _named_parts(path: Path) -> list[tuple[str, str, list[list[Row]]]]:
     ]
 
 
-def _parts(path: Path) -> Iterator[tuple[str, int, list[list[Row]]]]:
+def _parts(path: Path, encoding: str) -> Iterator[tuple[str, int, list[list[Row]]]]:
     begin, begin_line = None, 0
     sentences: list[list[Row]] = []
-    for line, text in enumerate(read_text(path).split("\n"), 1):
+    for line, text in enumerate(read_text(path, encoding).split("\n"), 1):
         cells = text.split()
         if not cells:
             sentences.append([])

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evtorch.corpus.coreference import Brackets
-from evtorch.errors import FormatError, read_text
+from evtorch.corpus.syntax import check_length
+from evtorch.errors import EvtorchError, FormatError, read_text
 
 _ENTITY = re.compile(r"(?:^|\|)Entity=([^|]*)")
 _MARK = re.compile(r"\(([^-()]++)([^()]*+)(\)?)|([^-()]++)\)")
@@ -53,8 +54,8 @@ class Annotated:
     mentions: list[Mention] = field(default_factory=list)
 
 
-def read_conllu(path: Path) -> list[Annotated]:
-    text = read_text(path)
+def read_conllu(path: Path, encoding: str = "utf-8") -> list[Annotated]:
+    text = read_text(path, encoding)
     has_layer = "global.Entity" in text or "Entity=" in text
     documents, fields, gap = [Annotated(path.stem, has_layer)], [], ""
     rows: list[tuple[int, list[str]]] = []
@@ -104,6 +105,10 @@ def _add_sentence(
     brackets.end_sentence()
     document.mentions += _mentions(brackets, nodes, fields)
     if len(words) > first:
+        try:
+            check_length(len(words) - first)
+        except EvtorchError as error:
+            raise FormatError.at(path, rows[0][0], str(error)) from None
         document.ends.append((len(words), rows[-1][0]))
     return gap
 

@@ -55,15 +55,3 @@ def as_chains(mentions: Iterable[tuple[str, Span]]) -> list[list[Span]]:
     for chain, span in mentions:
         spans[chain].add(span)
     return sorted(map(sorted, spans.values()))
-
-
-def bracket_marks(chains: list[list[Span]]) -> dict[int, list[tuple[int, Span]]]:
-    """For a writer: at each token, the mentions that start or end there, in a nesting order."""
-    mentions = [(number, span) for number, chain in enumerate(chains, 1) for span in chain]
-    marks = defaultdict(list)
-    for mention in sorted(mentions, key=lambda each: -each[1][0]):
-        if mention[1][1] - mention[1][0] > 1:
-            marks[mention[1][1] - 1].append(mention)
-    for mention in sorted(mentions, key=lambda each: -each[1][1]):
-        marks[mention[1][0]].append(mention)
-    return marks

@@ -13,9 +13,10 @@ from evtorch.errors import EvtorchError
 from evtorch.storage import cache_home, read_json
 
 
-def data_home() -> Path:
-    """``$EVTORCH_DATA``, or else the user's cache folder."""
-    return Path(os.environ.get("EVTORCH_DATA") or cache_home()).expanduser()
+def default_root(corpus: str) -> Path:
+    """Under ``$EVTORCH_DATA``, or else the user's cache folder. GUM's layers share a folder."""
+    home = Path(os.environ.get("EVTORCH_DATA") or cache_home()).expanduser()
+    return home / corpus.removesuffix("_own")
 
 
 @dataclass(frozen=True)

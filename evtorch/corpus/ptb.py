@@ -9,10 +9,10 @@ from evtorch.errors import EvtorchError, FormatError, read_text
 from evtorch.trees import BracketError, parse_text
 
 
-def read_sentences(path: Path) -> Iterator[tuple[int, Node, list[str]]]:
+def read_sentences(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, Node, list[str]]]:
     """Each tree's line, the tree, and its words."""
     try:
-        trees, lines = parse_text(read_text(path))
+        trees, lines = parse_text(read_text(path, encoding))
     except BracketError as error:
         raise FormatError.at(path, error.place, error.cause) from None
     start = 0
@@ -25,7 +25,7 @@ def read_sentences(path: Path) -> Iterator[tuple[int, Node, list[str]]]:
         yield line, root, words
 
 
-def read_trees(path: Path, name: str) -> Document:
-    sentences = list(read_sentences(path))
+def read_trees(path: Path, encoding: str) -> Document:
+    sentences = list(read_sentences(path, encoding))
     words = [unescape(word) for _, _, own in sentences for word in own]
-    return Document(name, name, words, [root for _, root, _ in sentences], [])
+    return Document(str(path), str(path), words, [root for _, root, _ in sentences], [])

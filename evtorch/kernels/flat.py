@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import torch
 from scipy import sparse
 from torch import Tensor
@@ -109,7 +110,8 @@ class FlatKernel(Kernel):
         self._check()
         values: Any = self._choose(examples.vectors, self.position, "vector")
         open_ended, device = sparse.issparse(values), self.compute.device
-        squares = torch.from_numpy((values * values).sum(axis=1)).to(device)
+        lengths = (values * values).sum(axis=1) if open_ended else np.vecdot(values, values)
+        squares = torch.from_numpy(lengths).to(device)
         if not self._from_inner(squares.clone(), squares, squares).isfinite().all():
             raise EvtorchError(f"the features are too large for {self!r}; scale them down")
         if open_ended and values.shape[1] > _DENSE_WIDTH:

@@ -12,7 +12,11 @@ def offsets_of(lengths: Tensor) -> Tensor:
 
 def owners(offsets: Tensor, total: int) -> Tensor:
     """``[total]`` the row of each entry. Knowing the total spares a GPU a synchronisation."""
-    return torch.repeat_interleave(offsets.diff(), output_size=total)
+    # repeat_interleave would wake the CPU's threads, which costs more than the work.
+    starts = offsets.new_zeros(total + 1).index_add_(
+        0, offsets[1:], offsets.new_ones(len(offsets) - 1)
+    )
+    return starts[:-1].cumsum(0)
 
 
 def take_rows(offsets: Tensor, rows: Tensor) -> tuple[Tensor, Tensor]:

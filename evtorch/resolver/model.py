@@ -92,6 +92,10 @@ class Model:
             return 0.0
         return self._tree_scorer(prepared.pair_trees).numpy(force=True)
 
+    def tree_weight(self, prepared: Prepared, anaphor: int) -> float:
+        """What ``tree_scores`` is multiplied by in an anaphor's scores."""
+        return 1.0
+
     def reasons(self, prepared: Prepared, anaphor: int, verb: int) -> dict[str, float]:
         """How far a pair's score would fall without each of its features."""
         if self.support is None:

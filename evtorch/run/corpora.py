@@ -9,7 +9,7 @@ from omegaconf import OmegaConf
 from evtorch.corpus import Corpus, Document
 from evtorch.corpus.conll2012 import SAMPLE, read_conll2012
 from evtorch.corpus.corefud import read_corefud
-from evtorch.corpus.download import data_home
+from evtorch.corpus.download import default_root
 from evtorch.corpus.ecbplus import read_ecbplus
 from evtorch.corpus.gum import read_gum
 from evtorch.errors import EvtorchError
@@ -32,9 +32,7 @@ READERS["ontonotes_paper"] = READERS["conll2012"]
 
 
 def root_of(data: DataSettings) -> Path:
-    if data.root is None:
-        return data_home() / data.name.removesuffix("_own")
-    return Path(data.root).expanduser()
+    return default_root(data.name) if data.root is None else Path(data.root).expanduser()
 
 
 def read_corpus(data: DataSettings, with_test: bool, cache: Cache) -> Corpus:
@@ -55,6 +53,6 @@ def read_extras(settings: RunSettings, cache: Cache) -> Iterator[list[Document]]
     for name in settings.extra:
         values: Any = OmegaConf.to_container(data_config(name), throw_on_missing=True)
         data = DataSettings(**values)
-        if name.removesuffix("_own") == main.name.removesuffix("_own"):
+        if default_root(name) == default_root(main.name):
             data.root, data.url, data.parser, data.raw = main.root, main.url, main.parser, main.raw
         yield read_corpus(data, False, cache).train

@@ -1,6 +1,7 @@
 """Makes documents of parses, and carries a corpus's answers over to a new parse."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,21 @@ def from_text(name: str, text: str, parse: Dependencies) -> Document:
     starts = np.append(0, ends)[:-1]
     offsets = list(zip(visible[starts].tolist(), (visible[ends - 1] + 1).tolist(), strict=True))
     return from_parse(name, parse, Surface(text, offsets))
+
+
+def from_spacy(doc: Any, clusters: list[Any]) -> tuple[Document, list[int]]:
+    """A parsed ``Doc`` with groups of coreferent spans. Also gives where each token is in it."""
+    parse = Dependencies()
+    kept = parse.extend(doc)
+    offsets = [
+        (start, start + size) for start, size in doc.to_array(["IDX", "LENGTH"])[kept].tolist()
+    ]
+    spans = (
+        np.searchsorted(kept, [(s.start, s.end) for s in group]).tolist() for group in clusters
+    )
+    chains = [sorted((start, end) for start, end in chain if start < end) for chain in spans]
+    document = from_parse("doc", parse, Surface(doc.text, offsets))
+    return replace(document, chains=chains), kept.tolist()
 
 
 def from_parse(name: str, parse: Dependencies, surface: Surface | None) -> Document:

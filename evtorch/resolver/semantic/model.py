@@ -46,6 +46,9 @@ class SemanticModel(Model):
         )
         return event + prepared.heads @ weights["head"], fit + self.tree_scores(prepared)
 
+    def tree_weight(self, prepared: Prepared, anaphor: int) -> float:
+        return float(self.weights["mix"][int(prepared.mentions.pronoun[anaphor]), 1])
+
     def reasons(self, prepared: Prepared, anaphor: int, verb: int) -> dict[str, float]:
         """What each feature adds to a pair's score, through the detector and the ranker."""
         assert isinstance(prepared, Encoded) and self.support is not None

@@ -1,0 +1,1 @@
+"""Event links in the user's own text: the pipeline, its inputs and its outputs."""
