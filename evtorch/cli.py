@@ -1,13 +1,12 @@
 """The ``evtorch`` command's arguments. The work is in ``commands``, so that help is instant."""
 
 import argparse
-import codecs
 import os
 import sys
 from pathlib import Path
 
 from evtorch import __version__, commands
-from evtorch.errors import EvtorchError
+from evtorch.errors import EvtorchError, check_encoding
 
 
 def main() -> None:
@@ -18,6 +17,7 @@ def main() -> None:
         return launch.main()
     arguments = vars(_parser().parse_args())
     try:
+        check_encoding(arguments.get("encoding", "utf-8"))
         arguments.pop("command")(**arguments)
     except BrokenPipeError:
         # The reader has seen enough, as `head` does. Python would complain again as it exits.
@@ -26,13 +26,6 @@ def main() -> None:
         sys.exit(f"error: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
-
-
-def _encoding(name: str) -> str:
-    try:
-        return codecs.lookup(name).name
-    except LookupError:
-        raise argparse.ArgumentTypeError(f"there is no encoding {name!r}") from None
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -66,6 +59,11 @@ def _parser() -> argparse.ArgumentParser:
     evaluate.add_argument("response", type=Path, help="the system's")
     evaluate.set_defaults(command=commands.evaluate)
 
+    nominalize = add("nominalize", help="mark the nominalised verbs in tagged Chinese text")
+    nominalize.add_argument("file", type=Path, help="word(TAG) or word/tag, as the model's corpus")
+    nominalize.add_argument("--model", type=Path, required=True, help="a run's model/ folder")
+    nominalize.set_defaults(command=commands.nominalize)
+
     add("train", help="train and evaluate; the same program as train.py")
 
     study = add("study", help="run every sweep of the paper, then the report")
@@ -85,7 +83,7 @@ def _parser() -> argparse.ArgumentParser:
     download.add_argument("--skip-test", action="store_true", help="leave out the test sets")
     download.set_defaults(command=commands.download)
 
-    for reader in (resolve,):
-        reader.add_argument("--encoding", type=_encoding, default="utf-8", help="of the input")
+    for reader in resolve, nominalize:
+        reader.add_argument("--encoding", default="utf-8", help="of the input")
         reader.add_argument("--out", type=Path, help="a file to write; default: standard output")
     return parser

@@ -40,6 +40,13 @@ def resolve(
         raise EvtorchError(f"{reader.failures} input(s) could not be resolved")
 
 
+def nominalize(file: Path, model: Path, encoding: str, out: Path | None) -> None:
+    from evtorch.nominalization.detector import Detector
+
+    _spare([file], out)
+    _write((f"{line}\n" for line in Detector.load(model).mark(file, encoding)), out)
+
+
 def _spare(inputs: list[Path], out: Path | None) -> None:
     if out and out.resolve() in map(Path.resolve, inputs):
         raise EvtorchError(f"--out would overwrite the input {out}")

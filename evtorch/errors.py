@@ -1,5 +1,6 @@
 """The errors that are the input's fault, and so are shown without a traceback."""
 
+from collections.abc import Collection
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -17,9 +18,22 @@ class FormatError(EvtorchError):
         return cls(f"{path}:{line}: {cause}")
 
 
+def check_choice(name: str, value: object, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise EvtorchError(f"{name} must be one of {', '.join(choices)}; not {value!r}")
+
+
+def check_encoding(name: str) -> None:
+    try:
+        "a".encode(name)
+    except (LookupError, UnicodeError):
+        raise EvtorchError(f"there is no text encoding {name!r}") from None
+
+
 def read_text(path: Path | str, encoding: str = "utf-8", newline: str | None = None) -> str:
     """A file's text without a byte-order mark. ``newline=""`` keeps its line ends as they are."""
-    advice = f"this is not {encoding} text; save it as UTF-8, or give `evtorch resolve` --encoding"
+    advice = f"this is not {encoding.upper()} text; save it as UTF-8, or name its encoding"
+    advice += " (--encoding, or data.encoding for a Chinese corpus)"
     try:
         with Path(path).open(encoding=encoding, newline=newline) as file:
             text = file.read().removeprefix("\ufeff")

@@ -23,6 +23,7 @@ from evtorch.errors import EvtorchError, read_text
 log = logging.getLogger(__name__)
 
 Arrays = dict[str, np.ndarray]
+MODEL_VERSION = 1
 
 
 @contextmanager
@@ -80,6 +81,42 @@ def read_arrays(path: Path) -> Arrays:
         return load_file(path)
     except SafetensorError as error:
         raise EvtorchError(f"{path} is damaged: {error}") from None
+
+
+def write_model(folder: Path, header: dict[str, Any], arrays: Arrays) -> None:
+    """``model.safetensors``, and ``model.json`` with its checksum and the format's version."""
+    with replacing(folder) as scratch:
+        write_arrays(scratch / "model.safetensors", arrays)
+        stamped = {"format_version": MODEL_VERSION, **header, "sha256": _model_checksum(scratch)}
+        write_json(scratch / "model.json", stamped)
+
+
+@contextmanager
+def reading_model(folder: Path, task: str) -> Iterator[tuple[Any, Arrays]]:
+    """What ``write_model`` wrote. A key that the caller finds missing counts as damage."""
+    try:
+        header = read_json(folder / "model.json")
+        if header["format_version"] > MODEL_VERSION:
+            raise EvtorchError(
+                f"{folder} has format version {header['format_version']}, and this evtorch reads "
+                f"up to {MODEL_VERSION}; upgrade evtorch"
+            )
+        if header["task"] != task:
+            raise EvtorchError(f"{folder} is a model for {header['task']}, and not for {task}")
+        if header["sha256"] != _model_checksum(folder):
+            raise EvtorchError(f"{folder / 'model.safetensors'} is damaged: its checksum differs")
+        yield header, read_arrays(folder / "model.safetensors")
+    except (FileNotFoundError, NotADirectoryError) as error:
+        lacking = Path(error.filename).name
+        raise EvtorchError(f"{folder} is not a model: it lacks {lacking}") from None
+    except EvtorchError:
+        raise
+    except (KeyError, TypeError, ValueError) as error:
+        raise EvtorchError(f"{folder / 'model.json'} is damaged: {error!r}") from None
+
+
+def _model_checksum(folder: Path) -> str:
+    return sha256((folder / "model.safetensors").read_bytes()).hexdigest()
 
 
 def write_checked(path: Path, arrays: Arrays) -> None:

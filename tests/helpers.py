@@ -13,7 +13,7 @@ from evtorch.corpus.syntax import build_sentence
 from evtorch.kernels import Compute
 from evtorch.resolver.prepared import Prepared
 from evtorch.resolver.training_set import Labelled
-from evtorch.run.experiment import run
+from evtorch.run.job import run
 from evtorch.run.launch import CONF
 from evtorch.run.settings import RunSettings
 from evtorch.storage import Cache

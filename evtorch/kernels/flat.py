@@ -57,11 +57,25 @@ class Vectors:
     def inner(self, other: "Vectors") -> Tensor:
         """``[len(self), len(other)]`` dot products."""
         width = self.common_width(other)
-        ours, theirs = self.values[:, :width], other.values[:, :width]
+        # Slicing would copy a sparse matrix.
+        ours, theirs = (
+            each if each.shape[1] == width else each[:, :width]
+            for each in (self.values, other.values)
+        )
         if self.dense and other.dense:
             return ours @ theirs.T
-        product = _on_host(ours) @ _on_host(theirs).T
-        return torch.from_numpy(product.toarray()).to(self.squares.device)
+        ours, theirs = _on_host(ours), _on_host(theirs)
+        if theirs.shape[0] == 1 and width <= ours.nnz:
+            product = (ours @ theirs.toarray()[0])[:, None]
+        else:
+            # Leaving out unused features keeps the cost from following the width.
+            used, columns = np.unique(np.append(ours.indices, theirs.indices), return_inverse=True)
+            ours, theirs = (
+                sparse.csr_array((each.data, own, each.indptr), (each.shape[0], len(used) + 1))
+                for each, own in zip((ours, theirs), np.split(columns, [ours.nnz]), strict=True)
+            )
+            product = (ours @ theirs.T).toarray()
+        return torch.from_numpy(product).to(self.squares.device)
 
     def summed(self, weights: Tensor) -> "Vectors":
         """One vector, the weighted sum of these. Its length is not kept."""

@@ -1,11 +1,9 @@
 """A model as a folder: ``model.json`` and ``model.safetensors``."""
 
 from dataclasses import asdict
-from hashlib import sha256
 from pathlib import Path
 
 from evtorch import storage
-from evtorch.errors import EvtorchError
 from evtorch.instances.fixed_pairs import FixedPairs
 from evtorch.kernels import Compute
 from evtorch.resolver.model import Model, Support
@@ -13,12 +11,12 @@ from evtorch.resolver.semantic.model import SemanticModel
 from evtorch.resolver.settings import RULES, Design, ModelSettings, SemanticSettings
 from evtorch.trees import Trees
 
-FORMAT_VERSION = 1
+_TASK = "events"
 
 
 def save_model(model: Model, folder: Path) -> None:
     design, arrays = model.design, {}
-    header = {"format_version": FORMAT_VERSION, **asdict(design), "threshold": model.threshold}
+    header = {"task": _TASK, **asdict(design), "threshold": model.threshold}
     if (support := model.support) is not None:
         trees = support.trees.compact()
         header["support"] = {
@@ -37,28 +35,18 @@ def save_model(model: Model, folder: Path) -> None:
     if isinstance(model, SemanticModel):
         header["weights"] = list(model.weights)
         arrays |= {f"weights/{name}": values for name, values in model.weights.items()}
-    with storage.replacing(folder) as scratch:
-        storage.write_arrays(scratch / "model.safetensors", arrays)
-        storage.write_json(scratch / "model.json", {**header, "sha256": _checksum(scratch)})
+    storage.write_model(folder, header, arrays)
 
 
 def load_model(folder: Path, compute: Compute) -> Model:
     """Open a model that was saved on any device."""
-    try:
-        header = storage.read_json(folder / "model.json")
-        if header["format_version"] > FORMAT_VERSION:
-            raise EvtorchError(
-                f"{folder} has format version {header['format_version']}, and this evtorch reads "
-                f"up to {FORMAT_VERSION}; upgrade evtorch"
-            )
-        if header["sha256"] != _checksum(folder):
-            raise EvtorchError(f"{folder / 'model.safetensors'} is damaged: its checksum differs")
+    with storage.reading_model(folder, _TASK) as (header, arrays):
         semantic = header["model"]["semantic"] and SemanticSettings(**header["model"]["semantic"])
         settings = ModelSettings(**header["model"] | {"semantic": semantic})
         design = Design(settings, tuple(header["features"]), header["entities"])
         support = None
         if design.model.kind not in RULES:
-            saved, arrays = header["support"], storage.read_arrays(folder / "model.safetensors")
+            saved = header["support"]
             label, depth = arrays["tree_label"].astype("i8"), arrays["tree_depth"].astype("i8")
             support = Support(
                 columns=saved["columns"],
@@ -73,13 +61,3 @@ def load_model(folder: Path, compute: Compute) -> Model:
             weights = {name: arrays[f"weights/{name}"] for name in header["weights"]}
             return SemanticModel(design, support, float(header["threshold"]), compute, weights)
         return Model(design, support, float(header["threshold"]), compute)
-    except (FileNotFoundError, NotADirectoryError) as error:
-        raise EvtorchError(
-            f"{folder} is not a model: it lacks {Path(error.filename).name}"
-        ) from None
-    except (KeyError, TypeError) as error:
-        raise EvtorchError(f"{folder / 'model.json'} is damaged: {error!r}") from None
-
-
-def _checksum(folder: Path) -> str:
-    return sha256((folder / "model.safetensors").read_bytes()).hexdigest()

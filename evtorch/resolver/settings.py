@@ -1,9 +1,8 @@
 """A model's settings. Their defaults and meanings are in ``conf/model/``."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 
-from evtorch.errors import EvtorchError
+from evtorch.errors import EvtorchError, check_choice
 from evtorch.instances import fixed_pairs
 from evtorch.instances.cues import CUES
 from evtorch.instances.entities import ENTITIES
@@ -94,8 +93,3 @@ class Design:
     def semantic(self) -> SemanticSettings:
         assert self.model.semantic is not None
         return self.model.semantic
-
-
-def check_choice(name: str, value: object, choices: Collection[str]) -> None:
-    if value not in choices:
-        raise EvtorchError(f"{name} must be one of {', '.join(choices)}; not {value!r}")

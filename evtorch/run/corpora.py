@@ -12,8 +12,7 @@ from evtorch.corpus.corefud import read_corefud
 from evtorch.corpus.download import default_root
 from evtorch.corpus.ecbplus import read_ecbplus
 from evtorch.corpus.gum import read_gum
-from evtorch.errors import EvtorchError
-from evtorch.resolver.settings import check_choice
+from evtorch.errors import EvtorchError, check_choice
 from evtorch.run.launch import data_config
 from evtorch.run.settings import DataSettings, RunSettings
 from evtorch.storage import Cache

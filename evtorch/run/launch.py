@@ -66,7 +66,7 @@ OmegaConf.register_new_resolver("evtorch_cache", lambda: str(cache_home() / "wor
 
 def job(config: DictConfig) -> float | None:
     """One run. The result, which a sweeper may maximise, is measured inside the training folds."""
-    from evtorch.run.experiment import run
+    from evtorch.run.job import run
 
     context = HydraConfig.get()
     name = str(context.runtime.choices["experiment"])

@@ -1,6 +1,5 @@
-"""Scores a fold's test documents, and shows a run's scores."""
+"""Scores a fold's test documents."""
 
-from typing import Any
 
 import numpy as np
 
@@ -41,13 +40,3 @@ def score_document(model: Model, labelled: Labelled, result: FoldResult) -> None
                 "pronoun": bool(mentions.pronoun[anaphor]),
             }
         )
-
-
-def score_table(metrics: dict[str, Any]) -> str:
-    rows = [(str(fold["fold"]), fold) for fold in metrics["folds"]] + [("pooled", metrics)]
-    rows += [("pronouns", metrics["pronouns"])] if "pronouns" in metrics else []
-    lines = [f"\n{'fold':>8} {'gold':>6} {'found':>6} {'P':>6} {'R':>6} {'F':>6}"]
-    for name, row in rows:
-        scores = " ".join(f"{row[key]:6.1f}" for key in ("precision", "recall", "f1"))
-        lines.append(f"{name:>8} {row['gold_links']:6} {row['predicted_links']:6} {scores}")
-    return "\n".join([*lines, f"Mean F over folds: {metrics['f1_mean']:.1f}"])

@@ -1,12 +1,13 @@
 """From Hydra's config to typed, checked values. The defaults are in ``conf/``."""
 
-from dataclasses import dataclass, field
-from typing import Any, cast
+from dataclasses import dataclass, field, fields
+from typing import Any, Self, cast
 
 from omegaconf import DictConfig, OmegaConf
 
-from evtorch.errors import EvtorchError
-from evtorch.resolver.settings import FEATURE_NAMES, Design, ModelSettings, check_choice
+from evtorch.errors import EvtorchError, check_choice, check_encoding
+from evtorch.nominalization.detector import DetectorSettings
+from evtorch.resolver.settings import FEATURE_NAMES, Design, ModelSettings
 
 
 @dataclass
@@ -16,11 +17,13 @@ class DataSettings:
     url: str = ""
     parses: str = "gold"
     sources: list[str] = field(default_factory=list)
+    encoding: str = "utf-8"
     parser: str | None = None
     raw: bool = False
     related: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
+        check_encoding(self.encoding)
         if self.parser is None and (self.raw or self.name in ("ecbplus", "corefud")):
             raise EvtorchError("this needs a spaCy model, such as data.parser=en_core_web_md")
 
@@ -51,36 +54,50 @@ class TrainerSettings:
 
 
 @dataclass
-class RunSettings:
+class CommonSettings:
     data: DataSettings
     eval: EvalSettings
-    model: ModelSettings
     trainer: TrainerSettings
     logger: dict[str, Any] | None
     seed: int
-    entities: str
     train_share: float
-    extra: list[str]
-    features: dict[str, bool]
-    without: str | None
     backend: str
     memory_mb: float
     save_model: bool
     cache_dir: str | None
 
     @classmethod
-    def of(cls, config: DictConfig) -> "RunSettings":
+    def of(cls, config: DictConfig) -> Self:
         values: Any = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
-        typed = OmegaConf.merge(OmegaConf.structured(cls), {"logger": None} | values)
-        return cast(RunSettings, OmegaConf.to_object(typed))
+        others = {each.name for each in fields(RunSettings)} - {each.name for each in fields(cls)}
+        own = {key: value for key, value in values.items() if key not in others}
+        typed = OmegaConf.merge(OmegaConf.structured(cls), {"logger": None} | own)
+        return cast(Self, OmegaConf.to_object(typed))
 
     def __post_init__(self) -> None:
         if not 0 < self.train_share <= 1:
             raise EvtorchError(f"train_share must be above 0 and at most 1, not {self.train_share}")
-        if self.data.name in self.extra:
-            raise EvtorchError(f"extra must not name the run's own corpus, {self.data.name}")
         if self.seed < 0:
             raise EvtorchError(f"seed must be 0 or more, not {self.seed}")
+
+
+@dataclass
+class NominalizationSettings(CommonSettings):
+    model: DetectorSettings
+
+
+@dataclass
+class RunSettings(CommonSettings):
+    model: ModelSettings
+    entities: str
+    extra: list[str]
+    features: dict[str, bool]
+    without: str | None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.data.name in self.extra:
+            raise EvtorchError(f"extra must not name the run's own corpus, {self.data.name}")
         if self.without is not None:
             check_choice("without", self.without, FEATURE_NAMES)
 

@@ -1,0 +1,4 @@
+# NLTK's sample of the Sinica Treebank.
+name: sinica
+# null is sinica_treebank/ under $EVTORCH_DATA or the user's cache folder, or else NLTK's copy.
+root: null

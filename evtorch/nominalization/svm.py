@@ -1,0 +1,88 @@
+"""A linear SVM over a wider context and the verb's characters."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import torch
+from scipy import sparse
+
+from evtorch.kernels import Compute, Examples, FlatKernel
+from evtorch.nominalization.text import Keys, Text, joint, keys_of
+from evtorch.storage import Arrays
+from evtorch.svm import DualSolver
+
+_PUNCTUATION = keys_of(["w", "COMMACATEGORY", "PERIODCATEGORY", "SEMICOLONCATEGORY"])
+
+
+def _templates(text: Text) -> Iterator[tuple[Keys, ...]]:
+    word, tag, first, last, length, verb = (
+        {offset: text.beside(values, offset) for offset in range(-3, 4)}
+        for values in (text.word, text.tag, text.first, text.last, text.length, text.is_verb)
+    )
+    earlier, later = _verbs_in_clause(text)
+    for own in word, tag, first, last, length:
+        yield (own[0],)
+        for side in -1, 1:
+            yield own[0], tag[side]
+            yield (own[side],)
+    for side in -1, 1:
+        yield (word[2 * side],)
+        yield (tag[2 * side],)
+        yield word[0], word[side]
+        yield length[0], word[side]
+        yield length[0], length[side], tag[side]
+        yield tag[side], tag[2 * side]
+        yield word[side], tag[2 * side]
+        yield tag[side], word[2 * side]
+        yield tag[side], tag[2 * side], tag[3 * side]
+        yield tag[-side], tag[side], tag[2 * side]
+        yield word[side], tag[-side]
+        yield earlier, later, tag[side]
+    yield tag[-1], tag[1]
+    yield tag[-1], tag[0], tag[1]
+    yield verb[-2], verb[-1], verb[1], verb[2], length[0]
+    yield earlier, later, length[0]
+    yield (text.word[np.append(text.verbs[:1], text.verbs[:-1])] * (earlier > 0),)
+
+
+def _verbs_in_clause(text: Text) -> tuple[Keys, Keys]:
+    """``[verbs]`` how many others come before and after it between punctuation, up to two."""
+    breaks = np.isin(text.tag, _PUNCTUATION) | (np.diff(text.sentence, prepend=-1) != 0)
+    clause, own = breaks.cumsum()[text.verbs], np.arange(len(text.verbs))
+    before = own - np.searchsorted(clause, clause)
+    after = np.searchsorted(clause, clause, side="right") - own - 1
+    return before.clip(max=2).astype(np.uint64), after.clip(max=2).astype(np.uint64)
+
+
+def _features(text: Text) -> Keys:
+    """``[verbs, templates]``."""
+    return np.column_stack([joint(at, *parts) for at, parts in enumerate(_templates(text))])
+
+
+def fit(
+    text: Text,
+    costs: tuple[float, float],
+    tol: float,
+    compute: Compute,
+    drive: Callable[[DualSolver], None],
+) -> Arrays:
+    """``costs`` are C for a plain verb and for a nominalised one."""
+    features, nominal = _features(text), text.nominal[text.verbs]
+    names, columns = np.unique(features.ravel(), return_inverse=True)
+    offsets = np.arange(len(features) + 1) * features.shape[1]
+    matrix = sparse.csr_array((np.ones(features.size), columns.astype("i4"), offsets))
+    kernel = FlatKernel(normalize=False).to(**vars(compute))
+    gram = kernel.gram(kernel.encode(Examples(vectors=(matrix,))))
+    targets = torch.tensor([[-1, 1], costs], dtype=torch.float64, device=compute.device)
+    labels, own_costs = targets[:, nominal.astype(int)]
+    drive(solver := DualSolver(gram, labels, own_costs, True, tol, compute))
+    weights = solver.coef.numpy(force=True) @ matrix
+    used = np.flatnonzero(weights)
+    return {"names": names[used], "weights": weights[used], "bias": np.array([solver.intercept])}
+
+
+def score(arrays: Arrays, text: Text) -> np.ndarray:
+    """``[verbs]`` margins."""
+    names, features = arrays["names"], _features(text)
+    at = np.searchsorted(names, features).clip(max=len(names) - 1)
+    return (arrays["weights"][at] * (names[at] == features)).sum(axis=1) + arrays["bias"]
