@@ -1,17 +1,19 @@
 """Small documents, settings and runs for the tests."""
 
 import json
+import re
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from hydra import compose, initialize_config_dir
 
 from evtorch.corpus import Document
-from evtorch.corpus.document import escape
 from evtorch.corpus.syntax import build_sentence
+from evtorch.corpus.writers import as_conll2012
 from evtorch.kernels import Compute
-from evtorch.resolver.prepared import Prepared
+from evtorch.resolver.semantic.prepared import prepare
 from evtorch.resolver.training_set import Labelled
 from evtorch.run.job import run
 from evtorch.run.launch import CONF
@@ -46,7 +48,7 @@ def design(*overrides):
 
 def labelled(documents, plan, compute=None):
     return [
-        Labelled(Prepared(each, plan, compute or Compute(), Cache(None)), 0) for each in documents
+        Labelled(prepare(each, plan, compute or Compute(), Cache(None)), 0) for each in documents
     ]
 
 
@@ -86,32 +88,8 @@ def evtorch(*arguments, cwd):
 def as_conll(doc, name=None, part=0, arguments=0):
     """A document in the CoNLL-2012 form, with some empty argument columns."""
     name = name or doc.name
-    marks = [[] for _ in doc.words]
-    for number, chain in enumerate(doc.chains):
-        for start, end in chain:
-            if end - start == 1:
-                marks[start].append(f"({number})")
-            else:
-                marks[start].append(f"({number}")
-                marks[end - 1].insert(0, f"{number})")
-    entities = ["*"] * len(doc.words)
-    for start, end in doc.names or ():
-        entities[start] = "(ORG*"
-        entities[end - 1] += ")"
-    lines = [f"#begin document ({name}); part {part:03}"]
-    for root in doc.sentences:
-        bits = dict.fromkeys(range(root.start, root.end), "*")
-        for node in reversed([node for node in root.walk() if node.children]):
-            bits[node.start] = f"({node.label}{bits[node.start]}"
-            bits[node.end - 1] += ")"
-        bits[root.start] = "(TOP" + bits[root.start]
-        bits[root.end - 1] += ")"
-        for at, bit in bits.items():
-            cells = [name, part, at - root.start, escape(doc.words[at]), doc.tags[at], bit]
-            cells += [*"----", entities[at], *"*" * arguments, "|".join(marks[at]) or "-"]
-            lines.append(" ".join(map(str, cells)))
-        lines.append("")
-    return "\n".join([*lines, "#end document\n"])
+    text = as_conll2012(replace(doc, name=f"{name}#{part}", group=name))
+    return re.sub(r"(?m)^([^#\n].*)( \S+)$", rf"\1{' *' * arguments}\2", text)
 
 
 def outline(doc):

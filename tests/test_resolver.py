@@ -15,6 +15,7 @@ from evtorch.evaluation import Counts, best_threshold
 from evtorch.instances.mentions import Mentions
 from evtorch.kernels import Compute, Examples
 from evtorch.kernels.preference import Pairs
+from evtorch.resolver import fragments
 from evtorch.resolver.decision import round_robin
 from evtorch.resolver.model import Model
 from evtorch.resolver.saving import load_model, save_model
@@ -162,6 +163,24 @@ def test_tiny_documents_are_scored(trained, text):
     winners = trained[0].winners(prepared)
     assert len(winners.score) == ("fell" in text)
     assert np.isfinite(winners.score).all()
+
+
+def test_fragment_weights_add_up_to_the_tree_kernels_score(sample, monkeypatch):
+    monkeypatch.setattr(fragments, "_MOST_PRODUCTIONS", 99)
+    plan = design("experiment=twin_simpleexp")
+    *training, held = labelled(sample[:4], plan)
+    model = Trainer(plan, Compute(), solve, 0).fit(training, "")
+    scores, listed = model.tree_scores(held.prepared), fragments.Fragments(model)
+    for pair in map(tuple, np.argwhere(held.prepared.allowed)[::17]):
+        shares = listed.of_tree(*held.prepared.trees([pair]))
+        assert sum(shares.values()) == pytest.approx(scores[pair])
+
+
+def test_the_single_model_does_not_collapse_to_calling_every_pair_negative(gum):
+    plan = design("experiment=flat")
+    documents = labelled(gum[::4], plan)
+    model = Trainer(plan, Compute(), solve, 0).fit(documents, "")
+    assert np.ptp(model.scores(documents[0].prepared)) > 1
 
 
 def test_a_saved_model_scores_the_same(trained, tmp_path):

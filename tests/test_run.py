@@ -1,5 +1,6 @@
 """Whole runs, in this process."""
 
+import weakref
 from dataclasses import replace
 
 import pytest
@@ -12,9 +13,12 @@ from evtorch.evaluation import make_folds
 from evtorch.instances.fixed_pairs import FixedPairs
 from evtorch.instances.gold import gold_links
 from evtorch.resolver.settings import FEATURE_NAMES
+from evtorch.resolver.training import Trainer
 from evtorch.run.launch import CONF
+from evtorch.svm import DualSolver
 
 EXPERIMENTS = sorted(path.stem for path in (CONF / "experiment").iterdir())
+EXPERIMENTS.remove("nominalization")
 
 
 def write_corpus(root, documents):
@@ -35,8 +39,10 @@ def usual(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", EXPERIMENTS)
-def test_every_experiment_runs_and_its_links_match_its_metrics(tmp_path, sample, name):
-    metrics, links = run_here(tmp_path, "eval=test", "model.inner_folds=2", name=name)
+def test_every_experiment_runs_and_its_links_match_its_metrics(tmp_path, sample, request, name):
+    more = request.getfixturevalue("tiny_encoder") if name == "twin_semantic" else ()
+    metrics, links = run_here(tmp_path, "eval=test", "model.inner_folds=2", *more, name=name)
+    links = [link for link in links if not link["pronoun"]]
     assert metrics["gold_links"] == 31
     assert metrics["predicted_links"] == len(links) > 0
     assert not {link["doc"] for link in links} & {doc.name for doc in sample}
@@ -84,7 +90,11 @@ def test_every_back_end_gives_the_same_links(usual, tmp_path, override):
 
 
 @pytest.mark.parametrize("entities", ["gold", "predicted"])
-def test_a_test_folds_gold_verb_links_change_none_of_its_predictions(tmp_path, sample, entities):
+@pytest.mark.parametrize("experiment", ["twin_minexp", "twin_semantic"])
+def test_a_test_folds_gold_verb_links_change_none_of_its_predictions(
+    tmp_path, sample, request, entities, experiment
+):
+    more = request.getfixturevalue("tiny_encoder") if experiment == "twin_semantic" else ()
     held = make_folds((doc.group for doc in sample), 3, 0)[0]
 
     def scramble(doc):
@@ -99,7 +109,7 @@ def test_a_test_folds_gold_verb_links_change_none_of_its_predictions(tmp_path, s
     for name, change in ("before", lambda doc: doc), ("after", scramble):
         data = write_corpus(tmp_path / name, [change(d) if d.group in held else d for d in sample])
         overrides = [*QUICK, *data, "eval.fold=0", f"entities={entities}", "cache_dir=null"]
-        runs.append(run_here(tmp_path / f"{name}_run", *overrides))
+        runs.append(run_here(tmp_path / f"{name}_run", *overrides, *more, name=experiment))
     assert runs[0][1] == runs[1][1] != []
     assert runs[0][0]["f1"] != runs[1][0]["f1"]
 
@@ -132,6 +142,33 @@ def test_each_feature_can_be_switched_off_in_two_ways(sample):
 def test_a_fold_run_alone_equals_that_fold_of_the_whole_run(usual, tmp_path):
     metrics, _ = run_here(tmp_path, *QUICK, "eval.fold=1")
     assert metrics["folds"] == usual[0]["folds"][1:2]
+
+
+def test_a_held_document_stays_out_of_training_in_every_corpus(tmp_path, sample, monkeypatch):
+    trained_on, fit = [], Trainer.fit
+    monkeypatch.setattr(Trainer, "fit", lambda *args: trained_on.append(args[1]) or fit(*args))
+    data = write_corpus(tmp_path / "corpus", sample[:20])
+    metrics, _ = run_here(tmp_path / "run", *QUICK, *data, "extra=[sample]", "eval.fold=0")
+    held = set(metrics["folds"][0]["documents"])
+    assert metrics["gold_links"] == sum(len(gold_links(d)) for d in sample if d.name in held)
+    final, *inner = (
+        [{d.group for d in own if d.source == s} for s in (0, 1)] for own in trained_on
+    )
+    assert final[1] == {doc.group for doc in sample} - held
+    assert all(extra - main == {doc.group for doc in sample[20:]} for main, extra in inner)
+
+
+def test_a_finished_fit_leaves_no_kernel_matrix_behind(tmp_path, monkeypatch):
+    solvers, most, start = weakref.WeakSet(), [], DualSolver.__init__
+
+    def counted(solver, *arguments):
+        most.append(len(solvers))
+        solvers.add(solver)
+        start(solver, *arguments)
+
+    monkeypatch.setattr(DualSolver, "__init__", counted)
+    run_here(tmp_path, *QUICK, "eval.fold=0")
+    assert most == [0, 0, 0]
 
 
 def test_other_settings_never_resume_and_lose_nothing(tmp_path):

@@ -12,7 +12,7 @@ from evtorch.corpus.syntax import unparsed
 from evtorch.errors import EvtorchError
 
 _PENN = re.compile(r"(NN|VB|PRP|W?DT|WP|JJ|CD|RB)[A-Z$]{0,2}")
-_FROM_UNIVERSAL = {"VERB": "VB", "AUX": "VB", "PRON": "PRP", "DET": "DT", "_": ""}
+_FROM_UNIVERSAL = {"VERB": "VB", "AUX": "VB", "PRON": "PRP", "DET": "DT"}
 
 
 def read_corefud(root: Path, with_test: bool) -> Corpus:
@@ -73,4 +73,6 @@ def _reduce(mention: Mention, words: list[Word]) -> tuple[Span, Head]:
 
 
 def _tag(word: Word) -> str:
+    if word.xpos == word.upos == "_":
+        return ""
     return word.xpos if _PENN.fullmatch(word.xpos) else _FROM_UNIVERSAL.get(word.upos, "NN")

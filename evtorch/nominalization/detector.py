@@ -1,7 +1,7 @@
 """Any of the six detectors: its settings, training, scoring and folder."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +10,11 @@ from evtorch import storage
 from evtorch.errors import EvtorchError, check_choice
 from evtorch.kernels import Compute
 from evtorch.nominalization import bayes, hmm, svm
-from evtorch.nominalization.formats import read_lines
+from evtorch.nominalization.formats import Token, read_lines
 from evtorch.nominalization.lexicon import as_seen, learn_lexicon
 from evtorch.nominalization.text import Text
+from evtorch.nominalization.vectors import token_vectors
+from evtorch.storage import Cache
 from evtorch.svm import DualSolver
 
 CLASSIFIERS = ("classifier1", "classifier2", "classifier3")
@@ -31,12 +33,22 @@ class DetectorSettings:
     C: float = 1
     positive_weight: float = 1
     tol: float = 1
+    encoder: str | None = None
+    layer: int = 1
 
     def __post_init__(self) -> None:
         check_choice("model.kind", self.kind, KINDS)
         weights = self.alpha, self.beta, self.gamma
         if not (min(weights) >= 0 and abs(sum(weights) - 1) < 1e-6):
             raise EvtorchError(f"alpha, beta and gamma must be shares of 1, not {weights}")
+
+    def text(self, sentences: list[list[Token]], run: int, compute: Compute, cache: Cache) -> Text:
+        """Sentences as this kind of detector needs them, in parts of ``run``."""
+        text = Text.of(sentences, run)
+        if self.encoder is None or not len(text.verbs):
+            return text
+        vectors = token_vectors(sentences, self.encoder, self.layer, compute.device, cache)
+        return replace(text, vectors=vectors)
 
 
 @dataclass(frozen=True)
@@ -83,7 +95,8 @@ class Detector:
     def mark(self, path: Path, encoding: str) -> list[str]:
         """A file's lines, with this model's marks in place of any that it had."""
         lines = list(read_lines(path, self.tagset, encoding))
-        verdicts = iter(self.scores(Text.of([line.tokens for _, line in lines], 1)) > 0)
+        text = self.settings.text([line.tokens for _, line in lines], 1, self.compute, Cache(None))
+        verdicts = iter(self.scores(text) > 0)
         return [
             " ".join(
                 marked if token.is_verb and next(verdicts) else plain

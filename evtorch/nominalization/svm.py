@@ -1,4 +1,4 @@
-"""A linear SVM over a wider context and the verb's characters."""
+"""A linear SVM over a wider context, the verb's characters and its contextual vector."""
 
 from collections.abc import Callable, Iterator
 
@@ -6,11 +6,13 @@ import numpy as np
 import torch
 from scipy import sparse
 
-from evtorch.kernels import Compute, Examples, FlatKernel
+from evtorch.kernels import Compute, Examples, FlatKernel, Kernel
 from evtorch.nominalization.text import Keys, Text, joint, keys_of
 from evtorch.storage import Arrays
 from evtorch.svm import DualSolver
 
+# About the length of the rest of an example, which is a 1 for each template.
+_VECTOR_LENGTH = 6
 _PUNCTUATION = keys_of(["w", "COMMACATEGORY", "PERIODCATEGORY", "SEMICOLONCATEGORY"])
 
 
@@ -71,18 +73,26 @@ def fit(
     names, columns = np.unique(features.ravel(), return_inverse=True)
     offsets = np.arange(len(features) + 1) * features.shape[1]
     matrix = sparse.csr_array((np.ones(features.size), columns.astype("i4"), offsets))
-    kernel = FlatKernel(normalize=False).to(**vars(compute))
-    gram = kernel.gram(kernel.encode(Examples(vectors=(matrix,))))
+    vectors = text.vectors[text.verbs].astype(float)
+    mean, scale = vectors.mean(axis=0), _VECTOR_LENGTH / (vectors.std(axis=0) + 1e-6)
+    scale /= max(len(scale), 1) ** 0.5
+    vectors = (vectors - mean) * scale
+    kernel: Kernel = FlatKernel(normalize=False, position=0)
+    if vectors.size:
+        kernel += FlatKernel(normalize=False, position=1)
+    gram = kernel.gram(kernel.to(**vars(compute)).encode(Examples(vectors=(matrix, vectors))))
     targets = torch.tensor([[-1, 1], costs], dtype=torch.float64, device=compute.device)
     labels, own_costs = targets[:, nominal.astype(int)]
     drive(solver := DualSolver(gram, labels, own_costs, True, tol, compute))
-    weights = solver.coef.numpy(force=True) @ matrix
-    used = np.flatnonzero(weights)
-    return {"names": names[used], "weights": weights[used], "bias": np.array([solver.intercept])}
+    coef = solver.coef.numpy(force=True)
+    weights, direction = coef @ matrix, coef @ vectors * scale
+    used, bias = np.flatnonzero(weights), np.array([solver.intercept - mean @ direction])
+    return {"names": names[used], "weights": weights[used], "direction": direction, "bias": bias}
 
 
 def score(arrays: Arrays, text: Text) -> np.ndarray:
     """``[verbs]`` margins."""
     names, features = arrays["names"], _features(text)
     at = np.searchsorted(names, features).clip(max=len(names) - 1)
-    return (arrays["weights"][at] * (names[at] == features)).sum(axis=1) + arrays["bias"]
+    sparse_part = (arrays["weights"][at] * (names[at] == features)).sum(axis=1)
+    return sparse_part + text.vectors[text.verbs] @ arrays["direction"] + arrays["bias"]

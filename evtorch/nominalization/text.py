@@ -43,6 +43,7 @@ class Text:
         nominal: The answers. No model reads them, except to train.
         first, last, length: Of the word's characters.
         part: The run of sentences, which is the unit of a fold.
+        vectors: ``[tokens, width]`` from an encoder; the width is 0 without one.
     """
 
     word: Keys
@@ -54,6 +55,7 @@ class Text:
     nominal: NDArray[np.bool_]
     sentence: Ints
     part: Ints
+    vectors: np.ndarray
 
     @classmethod
     def of(cls, sentences: Sequence[list[Token]], run: int) -> "Text":
@@ -70,6 +72,7 @@ class Text:
             np.array([token.nominal for token in tokens], bool),
             sentence,
             sentence // run,
+            np.zeros((len(tokens), 0)),
         )
 
     def __getitem__(self, tokens: NDArray[np.bool_]) -> "Text":

@@ -3,16 +3,20 @@
 from pathlib import Path
 
 from evtorch import storage
-from evtorch.report import figures, formats, tables
+from evtorch.report import figures, formats, paper, tables
 from evtorch.report.runs import System, find_systems, main_condition
 
 _MOST_CURVES = 8
+_METHOD = (
+    "Scores are pooled over folds. Intervals are from a bootstrap over documents, and p is from a "
+    "one-tailed paired t-test over the folds' F."
+)
 
 
 def write_report(folder: Path, out: Path) -> list[str]:
     """Write the report on the runs under ``folder``. Gives a line about each that fell short."""
     systems, problems = find_systems(folder)
-    introduction = "No run has finished all its folds."
+    introduction = _METHOD if systems else "No run has finished all its folds."
     sections: list[formats.Section] = []
     if main := main_condition(systems):
         example = next(iter(main.values()))
@@ -20,8 +24,11 @@ def write_report(folder: Path, out: Path) -> list[str]:
         sections += [*tables.corpus_tables(example), *tables.paper_tables(main, problems)]
         if curves := tables.learning_curves(main):
             sections += [figures.learning_curve(curves), tables.curve_table(curves)]
-        whole = [each for role, each in main.items() if role.share == 1 and not role.without]
-        best = sorted(whole or main.values(), key=lambda each: -each.metrics["f1"])
+    if detectors := [each for each in systems if each.settings["model.kind"] in paper.DETECTORS]:
+        sections.append(tables.detector_table(detectors))
+    if systems:
+        whole = [each for each in systems if each.settings["train_share"] == 1]
+        best = sorted(whole or systems, key=lambda each: -each.metrics["f1"])
         sections += [figures.precision_recall_curves(best[:_MOST_CURVES]), tables.all_runs(systems)]
 
     files = {
@@ -43,9 +50,8 @@ def _introduce(system: System, others: int) -> str:
     keys = ("data.name", "eval.name", "entities", "seed")
     condition = ", ".join(f"{key.removesuffix('.name')}={system.settings[key]}" for key in keys)
     text = (
-        f"{condition}, {system.fold_count} fold(s). Scores are for noun phrase anaphors, pooled "
-        "over folds. Intervals are from a bootstrap over documents, and p is from a one-tailed "
-        "paired t-test over the folds' F. The paper's figures are on OntoNotes 2.0."
+        f"{condition}, {system.fold_count} fold(s), noun phrase anaphors. {_METHOD} "
+        "The paper's figures are on OntoNotes 2.0."
     )
     if system.settings["data.name"] == "sample":
         text += " The sample is model-written and model-labelled, so its scores are no benchmark."

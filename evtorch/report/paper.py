@@ -1,10 +1,19 @@
-"""The figures that Chen, Su and Tan (2010) report on OntoNotes 2.0."""
+"""The figures that Chen, Su and Tan (2010) report on OntoNotes 2.0, and Ma and Huang's F."""
 
 from evtorch.report.runs import Role
 
 Scores = tuple[float, float, float]
 # A row's name, its system, and the paper's precision, recall and F if it has them.
 Row = tuple[str, Role, Scores | None]
+
+DETECTORS = {
+    "hmm1": 64.7,
+    "hmm2": 66.9,
+    "classifier1": 71.9,
+    "classifier2": 71.9,
+    "classifier3": 73.0,
+    "context_svm": None,
+}
 
 CHAINS = {"Event chains": 1235, "Object chains": 4952}
 LINKS_BY_DISTANCE = (102, 436, 143, 66, 38, 69, 14, 15, 11, 13, 7, 63)

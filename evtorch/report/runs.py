@@ -44,6 +44,11 @@ class System:
         return summarise(self.folds)
 
     @property
+    def is_in_paper(self) -> bool:
+        """Whether it is one of Chen, Su and Tan's models, or a rule."""
+        return "model.tree" in self.settings and "model.semantic.encoder" not in self.settings
+
+    @property
     def role(self) -> Role:
         get = self.settings.__getitem__
         off = {key[9:] for key in self.settings if key.startswith("features.") and not get(key)}
@@ -95,9 +100,7 @@ def _add_run(path: Path, systems: dict[str, System]) -> None:
     if run["format_version"] > FORMAT_VERSION:
         raise EvtorchError("it was written by a newer evtorch")
     settings = {"corpus": run["corpus_digest"][:8], "code": run["code_digest"][:8]}
-    for key, value in sorted(run["settings"].items()):
-        nested = value.items() if isinstance(value, dict) else [("", value)]
-        settings |= {f"{key}.{inner}".rstrip("."): item for inner, item in nested}
+    settings |= _dotted(run["settings"])
     # Where the corpus lay does not matter, since its digest says what it held.
     for key in "eval.fold", "data.root", "data.url":
         settings.pop(key, None)
@@ -108,16 +111,26 @@ def _add_run(path: Path, systems: dict[str, System]) -> None:
         system.by_number[fold.fold] = fold
 
 
+def _dotted(nested: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat = {}
+    for key, value in sorted(nested.items()):
+        flat |= (
+            _dotted(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+        )
+    return flat
+
+
 def _label(systems: list[System]) -> None:
     """Name each by its experiment and the settings in which it is unusual."""
     for system in systems:
         alike = [other for other in systems if other.experiment == system.experiment]
         words = [system.experiment]
         for key, value in system.settings.items():
-            if key in ("without", "train_share") or key.startswith("features."):
+            if key.endswith(("without", "train_share")) or key.startswith("features."):
                 unusual = value not in (None, True)
             else:
-                peers = alike if key in _ROLE_KEYS else systems
+                own = key.startswith(("model.", "extra")) and not system.is_in_paper
+                peers = alike if own or key in _ROLE_KEYS else systems
                 counts = Counter(repr(other.settings.get(key, value)) for other in peers)
                 unusual = 2 * counts[repr(value)] <= len(peers)
             words += [f"{key}={value}"] * unusual
@@ -126,6 +139,7 @@ def _label(systems: list[System]) -> None:
 
 def main_condition(systems: list[System]) -> dict[Role, System]:
     """The largest set of systems that differ only in what the paper varies."""
+    systems = [system for system in systems if system.is_in_paper]
     sets = [
         {
             other.role: other

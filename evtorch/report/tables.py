@@ -82,11 +82,33 @@ def curve_table(curves: dict[str, dict[float, System]]) -> Table:
     return Table("figure2", "Figure 2: the learning curve", header, rows, note)
 
 
+def detector_table(systems: list[System]) -> Table:
+    rows = [
+        [kind, system.settings["data.name"], *_scores(system), f"{published or ''}"]
+        for kind, published in paper.DETECTORS.items()
+        for system in systems
+        if system.settings["model.kind"] == kind
+    ]
+    header, note = ["", "Corpus", *_SCORES, "Paper F"], "The paper's corpus is another."
+    return Table("nominalization", "Nominalised verbs", header, rows, note)
+
+
 def all_runs(systems: list[System]) -> Table:
     best = max(systems, key=lambda system: system.metrics["f1"])
+    header = ["", *_SCORES, "p"]
     rows = [[each.label, *_scores(each), _p_value(best, each)] for each in systems]
+    if any("pronouns" in each.metrics for each in systems):
+        header += ["Pronoun F", "95% interval"]
+        rows = [row + _pronoun_scores(each) for row, each in zip(rows, systems, strict=True)]
     note = f"p tests whether the best run, {best.label}, beats this one."
-    return Table("runs", "Every run", ["", *_SCORES, "p"], rows, note)
+    return Table("runs", "Every run", header, rows, note)
+
+
+def _pronoun_scores(system: System) -> list[str]:
+    if "pronouns" not in system.metrics:
+        return ["", ""]
+    low, high = bootstrap_interval([fold.of_pronouns() for fold in system.folds])
+    return [f"{system.metrics['pronouns']['f1']:.1f}", f"{low:.1f} to {high:.1f}"]
 
 
 def _scores(system: System) -> list[str]:

@@ -12,11 +12,11 @@ from evtorch.evaluation import make_folds
 from evtorch.evaluation.results import FoldResult
 from evtorch.nominalization.detector import Detector
 from evtorch.nominalization.formats import SAMPLE, read_lines
-from evtorch.nominalization.text import Text
 from evtorch.resolver.training import FINAL
 from evtorch.run.experiment import Experiment, Loaded, timed
 from evtorch.run.fitting import LightningDriver
 from evtorch.run.settings import DataSettings, NominalizationSettings
+from evtorch.storage import Cache
 
 # Labels are unevenly spread, so folds are made of shuffled runs of this many sentences.
 _RUN, _SAMPLE_RUN = 50, 3
@@ -36,11 +36,14 @@ class NominalizationExperiment(Experiment):
                 own for path in _files(data) for own in read_lines(path, self.tagset, data.encoding)
             )
             sentences = [line.tokens for _, line in lines if line.tokens]
-            self.text = text = Text.of(sentences, _SAMPLE_RUN if data.name == "sample" else _RUN)
             self.words = [token.word for tokens in sentences for token in tokens]
+        with timed(self.seconds, "prepare"):
+            run, cache = _SAMPLE_RUN if data.name == "sample" else _RUN, Cache(settings.cache_dir)
+            self.text = text = settings.model.text(sentences, run, self.compute, cache)
         self.parts = list(map(str, np.unique(text.part)))
         counts = {"sentences": len(sentences), "tokens": len(self.words), "verbs": len(text.verbs)}
-        digest = sha256(b"".join(each.tobytes() for each in vars(text).values())).hexdigest()
+        content = text.word, text.tag, text.nominal, text.sentence
+        digest = sha256(b"".join(each.tobytes() for each in content)).hexdigest()
         folds = make_folds(self.parts, settings.eval.folds, settings.seed)
         return Loaded(folds, set(), digest, counts, {"model": settings.model.kind})
 

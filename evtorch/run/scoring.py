@@ -1,6 +1,5 @@
 """Scores a fold's test documents."""
 
-
 import numpy as np
 
 from evtorch.evaluation.results import FoldResult

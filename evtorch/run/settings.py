@@ -18,6 +18,7 @@ class DataSettings:
     parses: str = "gold"
     sources: list[str] = field(default_factory=list)
     encoding: str = "utf-8"
+    encoder: str | None = None
     parser: str | None = None
     raw: bool = False
     related: list[str] = field(default_factory=list)
