@@ -95,6 +95,14 @@ def test_the_tuner_maximises_the_score_inside_the_training_fold(tmp_path):
     assert f"best_value: {max(inner)}" in best
 
 
+def test_the_compiled_loops_keep_to_torchs_number_of_threads():
+    check = (
+        "import torch, evtorch; torch.set_num_threads(1); evtorch.TreeKernel()(['(A (B c))']); "
+        "import numba; print(torch.get_num_threads(), numba.get_num_threads())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", check], text=True) == "1 1\n"
+
+
 def test_importing_and_asking_for_help_load_no_tensor_library():
     check = "import sys, evtorch, evtorch.cli, evtorch.run.launch; print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", check], text=True) == "False\n"

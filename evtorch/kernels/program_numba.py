@@ -43,9 +43,12 @@ def dot(plan: Plan, delta: Tensor, weights: Tensor, chunk: int) -> Tensor:
 def _run(loop: Any, plan: Plan, *inputs: Any) -> None:
     everything = (plan.start, plan.end, plan.shift, *inputs)
     arrays = [item.numpy().reshape(-1) if isinstance(item, Tensor) else item for item in everything]
-    threads = min(torch.get_num_threads(), _MOST_THREADS)
+    wanted = torch.get_num_threads()
     with _POOL:
-        numba.set_num_threads(threads)
+        numba.set_num_threads(threads := min(wanted, _MOST_THREADS))
+        # Starting numba's pool resets OpenMP to every core, which would undo a job's share.
+        if torch.get_num_threads() != wanted:
+            torch.set_num_threads(wanted)
         loop(threads, *arrays)
 
 
