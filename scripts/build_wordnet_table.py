@@ -82,7 +82,7 @@ def classes(wordnet: Any) -> dict[str, str]:
 
 def broader(wordnet: Any) -> dict[str, str]:
     """For each verb, the words up to two steps above the event nouns that derive from it."""
-    above = defaultdict(set)
+    above: dict[str, set[str]] = defaultdict(set)
     for synset in wordnet.all_synsets("v"):
         for lemma in synset.lemmas():
             for noun in (form.synset() for form in lemma.derivationally_related_forms()):

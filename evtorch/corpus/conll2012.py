@@ -62,7 +62,7 @@ def read_conll2012(root: Path, with_test: bool, parses: str, sources: Sequence[s
             f"no *{parses}_conll file with coreference in a folder named 'test' under {root}; "
             "the official automatic test files have none (see docs/data.md)"
         )
-    return Corpus(**documents)
+    return Corpus(documents["train"], documents["test"])
 
 
 def _find(root: Path, parses: str, sources: Sequence[str]) -> list[Path]:

@@ -57,7 +57,8 @@ class Annotated:
 def read_conllu(path: Path, encoding: str = "utf-8") -> list[Annotated]:
     text = read_text(path, encoding)
     has_layer = "global.Entity" in text or "Entity=" in text
-    documents, fields, gap = [Annotated(path.stem, has_layer)], [], ""
+    documents, gap = [Annotated(path.stem, has_layer)], ""
+    fields: list[str] = []
     rows: list[tuple[int, list[str]]] = []
     for line, row in enumerate([*text.split("\n"), ""], 1):
         if not (row := row.strip()):

@@ -35,7 +35,7 @@ def read_corefud(root: Path, with_test: bool) -> Corpus:
     log_skipped(skipped)
     if with_test and not documents["test"]:
         raise EvtorchError(f"no file with coreference under {root} is named like *-test.conllu")
-    return Corpus(**documents)
+    return Corpus(documents["train"], documents["test"])
 
 
 def unusable(annotated: Annotated) -> str | None:

@@ -30,7 +30,8 @@ def read_gum(root: Path, with_test: bool, url: str, layer: str = "ontogum") -> C
     present, absent = fetch_gum(root, with_test, url, layer)
     skipped = Counter({"from Reddit, whose text GUM does not distribute": absent})
     for name, split in present:
-        document = read_document(name, *(root / file for file in _files(name, layer)), layer)
+        trees, conllu = _files(name, layer)
+        document = read_document(name, root / trees, root / conllu, layer)
         if isinstance(document, str):
             skipped[document] += 1
         else:
@@ -38,7 +39,7 @@ def read_gum(root: Path, with_test: bool, url: str, layer: str = "ontogum") -> C
     log_skipped(+skipped)
     if with_test and not documents["test"]:
         raise EvtorchError(f"{root / 'splits.md'} lists no usable document under '## test'")
-    return Corpus(**documents)
+    return Corpus(documents["train"], documents["test"])
 
 
 def fetch_gum(

@@ -1,7 +1,9 @@
 """Parse trees as the resolver reads them: plain labels, token spans and head words."""
 
+import gc
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -44,6 +46,17 @@ class Node:
         while (parent := nodes[-1].parent) is not None:
             nodes.append(parent)
         return nodes
+
+
+@contextmanager
+def rare_collections() -> Iterator[None]:
+    """For work that makes thousands of nodes, which would keep setting the collector off."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(max(thresholds[0], 200_000) if thresholds[0] else 0)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def build_sentence(nodes: list[tuple[str, int]], start: int) -> tuple[Node, list[str]]:

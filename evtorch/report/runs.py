@@ -112,7 +112,7 @@ def _add_run(path: Path, systems: dict[str, System]) -> None:
 
 
 def _dotted(nested: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in sorted(nested.items()):
         flat |= (
             _dotted(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}

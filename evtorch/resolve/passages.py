@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from evtorch.corpus import Document, Head, Node
+from evtorch.corpus import Document, Head, Node, Span
 from evtorch.instances import wordnet
 
 # In tokens: the anaphors of one passage, and the verbs around them that are all candidates.
@@ -42,20 +42,21 @@ def passages(document: Document) -> Iterator[Passage]:
     for start in range(0, size, OWNED):
         owned = range(start, min(size, start + OWNED))
         first = max(0, bisect_right(starts, start - BEFORE) - 1)
-        chosen = set(range(first, bisect_left(starts, owned.stop + AFTER)))
+        near = roots[first : bisect_left(starts, owned.stop + AFTER)]
         nouns = {lemmas[at] for at in owned if document.tags[at] in ("NN", "NNS")}
-        for root in {root for noun in nouns for root in wordnet.roots(noun)} & verbs.keys():
-            earlier = bisect_left(verbs[root], start)
-            if earlier:
-                chosen.add(bisect_right(starts, verbs[root][earlier - 1]) - 1)
-        yield _excerpt(document, [roots[number] for number in sorted(chosen)], owned)
+        related = (verbs.get(root, []) for noun in nouns for root in wordnet.roots(noun))
+        latest = {own[at - 1] for own in related if (at := bisect_left(own, start))}
+        far = sorted(at for at in latest if at < near[0].start)
+        sentences = [*dict.fromkeys(roots[bisect_right(starts, at) - 1] for at in far), *near]
+        scope = [*((at, at + 1) for at in far), (near[0].start, near[-1].end)]
+        yield _excerpt(document, sentences, scope, owned)
 
 
-def _excerpt(document: Document, sentences: list[Node], owned: range) -> Passage:
+def _excerpt(document: Document, sentences: list[Node], scope: list[Span], owned: range) -> Passage:
     tokens = [at for root in sentences for at in range(root.start, root.end)]
     place = {at: new for new, at in enumerate(tokens)}
 
-    def moved(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    def moved(spans: list[Span]) -> list[Span]:
         return [(place[a], place[b - 1] + 1) for a, b in spans if a in place and b - 1 in place]
 
     excerpt = Document(
@@ -70,6 +71,7 @@ def _excerpt(document: Document, sentences: list[Node], owned: range) -> Passage
             for span, head in document.heads.items()
             for new in moved([span])
         },
+        moved(scope),
     )
     return Passage(excerpt, tokens, owned)
 

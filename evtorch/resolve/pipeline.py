@@ -11,6 +11,7 @@ import numpy as np
 import torch
 
 from evtorch.corpus import Document, Node, Surface
+from evtorch.corpus.syntax import rare_collections
 from evtorch.errors import EvtorchError
 from evtorch.kernels import Compute
 from evtorch.resolve.passages import Passage, passages
@@ -109,13 +110,14 @@ class Resolver:
                         raise
                     report(EvtorchError(f"{name}: {error}"))
 
+    @rare_collections()
     def link(self, document: Document, threshold: float, explain: bool) -> Resolution:
         """The links of a parsed document. Its chains, if it has any, serve as the entities."""
         if math.isnan(threshold):
             raise EvtorchError("the threshold must be a number, not nan")
         surface = document.surface or _surface(document)
         design = replace(self.model.design, entities="gold" if document.chains else "predicted")
-        links = []
+        links: list[Link] = []
         for passage in passages(document):
             prepared = prepare(passage.document, design, self.model.compute, Cache(None))
             links += self._links(passage, prepared, surface, threshold, explain)

@@ -55,6 +55,7 @@ class Experiment(ABC):
 
     def run(self, name: str, decided_by: dict[str, Any]) -> dict[str, Any]:
         settings, protocol, loaded = self.settings, self.settings.eval, self.load()
+        # The corpus lasts as long as the run, so the collector need not look at it again.
         gc.freeze()
         self.folder.begin(
             {

@@ -2,8 +2,6 @@
 
 import gc
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +9,7 @@ from omegaconf import DictConfig
 from tqdm.contrib.logging import logging_redirect_tqdm
 
 from evtorch import storage
+from evtorch.corpus.syntax import rare_collections
 from evtorch.kernels import Compute
 from evtorch.nominalization.detector import KINDS
 from evtorch.run.events import EventExperiment
@@ -30,11 +29,15 @@ def run(config: DictConfig, name: str, path: Path) -> float | None:
         settings: Any = (NominalizationSettings if chinese else RunSettings).of(config)
         compute = Compute(claim_device(settings.trainer), settings.backend, settings.memory_mb)
         kind = NominalizationExperiment if chinese else EventExperiment
-        with logging_redirect_tqdm(), _rare_collections():
+        with logging_redirect_tqdm(), rare_collections():
             metrics = kind(settings, compute, folder).run(name, decisive(config))
     except Exception as error:
         storage.write_bytes(folder.error, f"{error}\n".encode())
         raise
+    finally:
+        gc.unfreeze()
+        # Trees are cyclic, so only this frees a job's corpus before a sweep's next job.
+        gc.collect()
     log.info("%s\nResults are in %s", _table(metrics), path)
     if settings.data.name == "sample":
         log.info(
@@ -53,20 +56,3 @@ def _table(metrics: dict[str, Any]) -> str:
         scores = " ".join(f"{row[key]:6.1f}" for key in ("precision", "recall", "f1"))
         lines.append(f"{name:>8} {row['gold_links']:6} {row['predicted_links']:6} {scores}")
     return "\n".join([*lines, f"Mean F over folds: {metrics['f1_mean']:.1f}"])
-
-
-@contextmanager
-def _rare_collections() -> Iterator[None]:
-    """A corpus is millions of long-lived objects, which the collector would visit over and over.
-
-    So it runs seldom while they are made, and the run then freezes them.
-    """
-    thresholds = gc.get_threshold()
-    gc.set_threshold(100_000, 10, 100)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
-        gc.unfreeze()
-        # Trees are cyclic, so only this frees a job's corpus before a sweep's next job.
-        gc.collect()

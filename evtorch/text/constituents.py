@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from evtorch.corpus import Node
-from evtorch.corpus.syntax import check_length, head_of, phrase
+from evtorch.corpus.syntax import check_length, head_of, phrase, rare_collections
 from evtorch.text.clauses import clause, is_clause
 from evtorch.text.dependencies import Dependencies
 from evtorch.text.phrases import Word, other_phrase
@@ -11,6 +11,7 @@ from evtorch.text.phrases import Word, other_phrase
 _SEPARATORS = frozenset({",", ".", ":"})
 
 
+@rare_collections()
 def to_trees(parse: Dependencies) -> list[Node]:
     return [_sentence(parse, start, end) for start, end in pairwise([0, *parse.ends])]
 
@@ -41,6 +42,9 @@ def _sentence(parse: Dependencies, start: int, end: int) -> Node:
     for word in reversed(order):
         word.nodes = clause(word) if is_clause(word) else other_phrase(word)
     nodes = words[root].nodes
+    for word in words:
+        # Without cycles, the words are freed at once and not left to the collector.
+        word.parent = None
     tree = nodes[0] if len(nodes) == 1 else phrase("FRAG", nodes)
     for word in words:
         if word.tag == "-LRB-":

@@ -67,7 +67,9 @@ class Parser:
             plain = [word.translate(PLAIN).strip() or "-" for word in words]
             # The models read spacing, and the full forms that their tokeniser gives to clitics.
             spaces = [not _ATTACHED.fullmatch(word) for word in plain[1:]] + [False]
-            doc = Doc(self.nlp.vocab, plain, spaces, sent_starts=[1] + [-1] * (len(words) - 1))
+            doc = Doc(
+                self.nlp.vocab, plain, spaces, sent_starts=[not at for at in range(len(words))]
+            )
             for at, word in enumerate(plain):
                 if word in _CLITICS:
                     doc[at].norm_ = _CLITICS[word]

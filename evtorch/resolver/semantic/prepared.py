@@ -30,10 +30,10 @@ class Encoded(Prepared):
         settings = design.semantic
         if not self.has_pairs:
             return
-        key = [settings.related, settings.without == "far", design.model.window]
+        chosen = settings.related, settings.without == "far", design.model.window
         encoder = shared_encoder(settings.encoder, settings.layer, compute.device)
-        key += [encoder.identity, design.model.verbs_inside, self.key]
-        arrays = cache.get(["cues", *key], lambda: self._measure(settings))
+        key = ["cues", self.key, encoder.identity, chosen, design.model.verbs_inside]
+        arrays = cache.get(key, lambda: self._measure(settings))
         self.anaphor, self.verb = arrays["pairs"]
         self.allowed = np.zeros_like(self.allowed)
         self.allowed[self.anaphor, self.verb] = True
