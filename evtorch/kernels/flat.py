@@ -64,17 +64,7 @@ class Vectors:
         )
         if self.dense and other.dense:
             return ours @ theirs.T
-        ours, theirs = _on_host(ours), _on_host(theirs)
-        if theirs.shape[0] == 1 and width <= ours.nnz:
-            product = (ours @ theirs.toarray()[0])[:, None]
-        else:
-            # Leaving out unused features keeps the cost from following the width.
-            used, columns = np.unique(np.append(ours.indices, theirs.indices), return_inverse=True)
-            ours, theirs = (
-                sparse.csr_array((each.data, own, each.indptr), (each.shape[0], len(used) + 1))
-                for each, own in zip((ours, theirs), np.split(columns, [ours.nnz]), strict=True)
-            )
-            product = (ours @ theirs.T).toarray()
+        product = _sparse_inner(_on_host(ours), _on_host(theirs))
         return torch.from_numpy(product).to(self.squares.device)
 
     def summed(self, weights: Tensor) -> "Vectors":
@@ -85,6 +75,23 @@ class Vectors:
 
 def _on_host(values: Any) -> sparse.csr_array:
     return sparse.csr_array(values.numpy(force=True)) if isinstance(values, Tensor) else values
+
+
+def _sparse_inner(ours: sparse.csr_array, theirs: sparse.csr_array) -> np.ndarray:
+    if theirs.shape[0] == 1 and theirs.shape[1] <= ours.nnz:
+        return (ours @ theirs.toarray()[0])[:, None]
+    # Leaving out unused features keeps the cost from following the width.
+    used, columns = np.unique(np.append(ours.indices, theirs.indices), return_inverse=True)
+    ours, theirs = (
+        sparse.csr_array((each.data, own, each.indptr), (each.shape[0], len(used))).tocsc()
+        for each, own in zip((ours, theirs), np.split(columns, [ours.nnz]), strict=True)
+    )
+    # The few features that many examples share are far quicker as a dense product.
+    shared = np.diff(ours.indptr).astype(float) * np.diff(theirs.indptr)
+    common = shared > ours.shape[0] * theirs.shape[0] / 400
+    product = (ours[:, ~common] @ theirs[:, ~common].T).tocsr().toarray()
+    left, right = (torch.from_numpy(each[:, common].toarray()) for each in (ours, theirs))
+    return torch.from_numpy(product).addmm_(left, right.T).numpy()
 
 
 class FlatKernel(Kernel):
