@@ -7,7 +7,7 @@ from importlib import import_module
 import numpy as np
 import torch
 
-from evtorch.errors import EvtorchError
+from evtorch.errors import EvtorchError, check_choice
 
 BACKENDS = ("auto", "torch", "numba")
 
@@ -33,8 +33,10 @@ class Compute:
             raise EvtorchError(f"backend must be one of {BACKENDS}, not {self.backend!r}")
         if not self.memory_mb > 0:
             raise EvtorchError(f"memory_mb must be positive, not {self.memory_mb!r}")
-        if torch.device(self.device).type == "mps":
+        if str(self.device).startswith("mps"):
             raise EvtorchError("the kernels need float64, which 'mps' lacks; use 'cpu'")
+        gpus = [f"cuda:{at}" for at in range(torch.cuda.device_count())]
+        check_choice("the device", str(self.device), ["cpu", *["cuda"] * bool(gpus), *gpus])
         if self.backend == "numba" and not (self.on_cpu and _has_numba()):
             raise EvtorchError("backend 'numba' needs numba and the CPU; use 'auto' or 'torch'")
 

@@ -62,7 +62,7 @@ class Resolver:
         if settings := model.design.model.semantic:
             # A missing encoder should stop the job now, and not be blamed on each document.
             try:
-                _ = shared_encoder(settings.encoder, settings.layer, model.compute.device)._loaded
+                _ = shared_encoder(settings.encoder, settings.layer, model.compute.device).loaded
             except EvtorchError as error:
                 raise EvtorchError(f"{error}\nThe model 'paper' needs no encoder.") from None
 

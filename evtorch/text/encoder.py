@@ -17,6 +17,8 @@ from evtorch.trees.packed import Ints
 
 # In subwords: a window, and the context that each word in it has on its left and right.
 _WINDOW, _BEFORE, _AFTER = 384, 128, 32
+# A saved model names its encoder, and opening one must run nothing of its author's.
+_NO_CODE = {"trust_remote_code": False}
 _CALIBRATION = Path(__file__).with_name("calibration.txt")
 
 
@@ -30,15 +32,16 @@ class Encoder:
         self.dtype = torch.bfloat16 if quick else torch.float32
 
     @cached_property
-    def _loaded(self) -> tuple[Any, Any]:
+    def loaded(self) -> tuple[Any, Any]:
+        """The tokeniser and the network."""
         transformers = require("transformers", extra="semantic")
         level = transformers.logging.get_verbosity()
         # It would list the weights of the layers that are left out.
         transformers.logging.set_verbosity_error()
         try:
-            config = transformers.AutoConfig.from_pretrained(self.name)
+            config = transformers.AutoConfig.from_pretrained(self.name, **_NO_CODE)
             if self.layer > config.num_hidden_layers:
-                raise EvtorchError(f"{self.name} has only {config.num_hidden_layers} layers")
+                raise ValueError(f"it has only {config.num_hidden_layers} layers")
             config.num_hidden_layers = self.layer
             network = transformers.AutoModel.from_pretrained(
                 self.name,
@@ -46,9 +49,12 @@ class Encoder:
                 dtype=self.dtype,
                 attn_implementation="eager",
                 use_safetensors=True,
+                **_NO_CODE,
             )
-            tokenizer = transformers.AutoTokenizer.from_pretrained(self.name, add_prefix_space=True)
-        except OSError as error:
+            tokenizer = transformers.AutoTokenizer.from_pretrained(
+                self.name, add_prefix_space=True, **_NO_CODE
+            )
+        except (OSError, ValueError) as error:
             raise EvtorchError(f"cannot load the encoder {self.name}: {error}") from None
         finally:
             transformers.logging.set_verbosity(level)
@@ -91,7 +97,7 @@ class Encoder:
 
     @torch.inference_mode()
     def _run(self, words: list[str], wanted: Ints, anaphors: Ints, verbs: Ints) -> Arrays:
-        tokenizer, network = self._loaded
+        tokenizer, network = self.loaded
         plain = [word.translate(PLAIN) for word in words]
         split = tokenizer(plain, is_split_into_words=True, verbose=False)
         opening, *pieces, closing = split["input_ids"]
