@@ -79,8 +79,10 @@ class LightningDriver:
         if solver.converged or solver.steps >= self.settings.max_steps:
             return
         self._fit(solver, checkpoint, logged=fit == FINAL)
-        # A trainer is cyclic, and would keep the solver's kernel matrix alive.
+        # A trainer is cyclic, and would keep the solver's kernel matrix alive. Freezing what is
+        # left, which the job thaws as it ends, keeps the next collection short.
         gc.collect()
+        gc.freeze()
 
     def _fit(self, solver: DualSolver, checkpoint: Checkpoint, logged: bool) -> None:
         device = solver.coef.device
