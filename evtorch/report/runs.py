@@ -129,8 +129,10 @@ def _label(systems: list[System]) -> None:
             if key.endswith(("without", "train_share")) or key.startswith("features."):
                 unusual = value not in (None, True)
             else:
-                own = key.startswith(("model.", "extra")) and not system.is_in_paper
-                peers = alike if own or key in _ROLE_KEYS else systems
+                peers = systems
+                if key.startswith(("model.", "extra")):
+                    varied = system.is_in_paper and key not in _ROLE_KEYS
+                    peers = [each for each in systems if each.is_in_paper] if varied else alike
                 counts = Counter(repr(other.settings.get(key, value)) for other in peers)
                 unusual = 2 * counts[repr(value)] <= len(peers)
             words += [f"{key}={value}"] * unusual
