@@ -159,12 +159,12 @@ def test_a_held_document_stays_out_of_training_in_every_corpus(tmp_path, sample,
 
 
 def test_a_finished_fit_leaves_no_kernel_matrix_behind(tmp_path, monkeypatch):
-    solvers, most, start = weakref.WeakSet(), [], DualSolver.__init__
+    grams, most, start = weakref.WeakSet(), [], DualSolver.__init__
 
-    def counted(solver, *arguments):
-        most.append(len(solvers))
-        solvers.add(solver)
-        start(solver, *arguments)
+    def counted(solver, gram, *arguments):
+        most.append(len(grams))
+        grams.add(gram)
+        start(solver, gram, *arguments)
 
     monkeypatch.setattr(DualSolver, "__init__", counted)
     run_here(tmp_path, *QUICK, "eval.fold=0")

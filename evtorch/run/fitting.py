@@ -1,6 +1,5 @@
 """Runs the solver under Lightning's trainer, with a logger and safetensors checkpoints."""
 
-import gc
 import logging
 import signal
 import warnings
@@ -79,10 +78,8 @@ class LightningDriver:
         if solver.converged or solver.steps >= self.settings.max_steps:
             return
         self._fit(solver, checkpoint, logged=fit == FINAL)
-        # A trainer is cyclic, and would keep the solver's kernel matrix alive. Freezing what is
-        # left, which the job thaws as it ends, keeps the next collection short.
-        gc.collect()
-        gc.freeze()
+        # A trainer is cyclic, and would keep the kernel matrix alive until the next collection.
+        del solver.gram
 
     def _fit(self, solver: DualSolver, checkpoint: Checkpoint, logged: bool) -> None:
         device = solver.coef.device
