@@ -39,7 +39,7 @@ class Text:
     """Each array is ``[tokens]``.
 
     Attributes:
-        tag: For a verb, the corpus's class or ``NONE``; or in a ``Lexicon``'s view, its own guess.
+        tag: For a verb, the corpus's class or ``NONE``; a model sees the lexicon's instead.
         nominal: The answers. No model reads them, except to train.
         first, last, length: Of the word's characters.
         part: The run of sentences, which is the unit of a fold.
@@ -89,10 +89,10 @@ class Text:
         return np.where(inside, values[at].astype(np.uint64), EDGE)
 
 
-def tally(keys: Keys, weights: np.ndarray | None = None) -> np.ndarray:
+def tally(keys: Keys) -> np.ndarray:
     """``[2, distinct]`` the sorted keys, and how often each occurs."""
-    distinct, index = np.unique(keys, return_inverse=True)
-    return np.stack([distinct, np.bincount(index, weights, len(distinct)).astype(np.uint64)])
+    distinct, counts = np.unique(keys, return_counts=True)
+    return np.stack([distinct, counts.astype(np.uint64)])
 
 
 def look_up(table: np.ndarray, keys: Keys, default: int | np.uint64 = 0) -> np.ndarray:

@@ -3,7 +3,6 @@
 from hashlib import sha256
 from pathlib import Path
 
-import nltk
 import numpy as np
 
 from evtorch.corpus.download import default_root
@@ -76,6 +75,9 @@ def _files(data: DataSettings) -> list[Path]:
     if data.name == "sample":
         return [SAMPLE]
     if data.root is None:
+        # Every run loads this module, and only this needs NLTK.
+        import nltk
+
         homes = (Path(home, "corpora", "sinica_treebank") for home in nltk.data.path)
         folders = [default_root("sinica_treebank"), *homes]
         if not (found := [path for each in folders if (path := each / "parsed").is_file()]):

@@ -65,7 +65,7 @@ def clause(word: Word) -> list[Node]:
         if front:
             predicate = [phrase("VP", [*nodes_of(front), *predicate[0].children])]
         return [*predicate, *nodes_of(clauses + closing)]
-    return _wrap(word, label, front, predicate, clauses, closing, subject >= 0)
+    return _wrap(word, label, front, predicate, clauses, closing)
 
 
 def _verb_phrase(
@@ -118,7 +118,6 @@ def _wrap(
     predicate: list[Node],
     conjuncts: list[Word],
     closing: list[Word],
-    has_subject: bool,
 ) -> list[Node]:
     """The clause, coordinated with its conjuncts, and inside an SBAR if it is subordinate."""
     cut, role = _opener(front), word.role
