@@ -38,6 +38,9 @@ def replacing(path: Path) -> Iterator[Path]:
             path.rename(old)
         scratch.replace(path)
     finally:
+        # Stopped between the two renames, the old folder is the only whole one.
+        if old.exists() and not path.exists():
+            old.rename(path)
         _remove(scratch)
         _remove(old)
 

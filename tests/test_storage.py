@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +14,18 @@ def test_a_failed_write_leaves_the_old_folder_and_nothing_else(tmp_path):
     with pytest.raises(OSError, match="full"), storage.replacing(tmp_path / "model") as scratch:
         storage.write_json(scratch / "a.json", 2)
         raise OSError("full")
+    assert [path.name for path in tmp_path.iterdir()] == ["model"]
+    assert storage.read_json(tmp_path / "model" / "a.json") == 1
+
+
+def test_ctrl_c_between_the_two_renames_brings_the_old_folder_back(tmp_path, monkeypatch):
+    def interrupt(*paths):
+        raise KeyboardInterrupt
+
+    storage.write_json(tmp_path / "model" / "a.json", 1)
+    with pytest.raises(KeyboardInterrupt), storage.replacing(tmp_path / "model") as scratch:
+        storage.write_json(scratch / "a.json", 2)
+        monkeypatch.setattr(Path, "replace", interrupt)
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
     assert storage.read_json(tmp_path / "model" / "a.json") == 1
 

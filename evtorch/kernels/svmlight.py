@@ -11,6 +11,7 @@ from scipy import sparse
 
 from evtorch.errors import EvtorchError, FormatError, read_text
 from evtorch.kernels.examples import Examples, Matrix, TreeColumn
+from evtorch.storage import write_bytes
 from evtorch.trees import BracketError
 from evtorch.trees.packed import intern, offsets_of
 
@@ -122,7 +123,7 @@ def write_svmlight_tk(path: str | Path, X: Any, y: Sequence[float] | np.ndarray)
         if vectors:
             line += " " + " |BV| ".join(each[row] for each in vectors) + " |EV|"
         lines.append(line + "\n")
-    Path(path).write_text("".join(lines), encoding="utf-8")
+    write_bytes(Path(path), "".join(lines).encode())
 
 
 def _for_peer(tree: str) -> str:
