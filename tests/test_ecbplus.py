@@ -1,5 +1,5 @@
 import pytest
-from helpers import NOWHERE
+from helpers import NOWHERE, evtorch
 
 from evtorch import EvtorchError
 from evtorch.corpus.ecbplus import read_ecbplus
@@ -59,3 +59,13 @@ def test_test_topics_are_not_opened_unless_asked_for(root):
 def test_the_corpus_has_its_known_size(ecbplus_root):
     documents = read_ecbplus(ecbplus_root, False, NOWHERE).train
     assert (len(documents), len({doc.group for doc in documents})) == (770, 33)
+
+
+def test_the_download_command_fetches_the_training_topics(tmp_path, ecbplus_root, serve):
+    where = "--root", "my ecb=1", "--url", serve(ecbplus_root)
+    done = evtorch("download", "ecbplus", *where, "--skip-test", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    fetched, given = (
+        read_ecbplus(at, False, NOWHERE) for at in (tmp_path / where[1], ecbplus_root)
+    )
+    assert [doc.words for doc in fetched.train] == [doc.words for doc in given.train]

@@ -1,8 +1,5 @@
 import shutil
-import threading
-from functools import partial
 from hashlib import sha256
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from helpers import NOWHERE, evtorch, outline, run_here
@@ -107,26 +104,6 @@ def test_eval_test_scores_the_documents_listed_as_test(tmp_path, gum_root, gum):
     metrics, _ = run_here(tmp_path / "run", *overrides)
     assert [fold["documents"] for fold in metrics["folds"]] == [held]
     assert (tmp_path / "run/model/model.safetensors").exists()
-
-
-class Quiet(SimpleHTTPRequestHandler):
-    def log_message(self, *arguments):
-        pass
-
-
-@pytest.fixture
-def serve():
-    servers = []
-
-    def start(folder):
-        servers.append(ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=folder)))
-        threading.Thread(target=servers[-1].serve_forever, args=(0.02,), daemon=True).start()
-        return f"http://127.0.0.1:{servers[-1].server_port}"
-
-    yield start
-    for server in servers:
-        server.shutdown()
-        server.server_close()
 
 
 def test_only_missing_files_are_fetched_and_each_is_checked(tmp_path, serve):
