@@ -52,13 +52,25 @@ def test_a_malformed_file_gives_no_traceback(tmp_path):
     assert "Traceback" not in done.stderr
 
 
+def test_a_full_disk_gives_a_message_and_leaves_nothing_half_written(tmp_path):
+    # Python ignores the signal, so a write past this size fails as it does on a full disk.
+    cap = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000))"
+    done = train(*QUICK, "backend=torch", "hydra.run.dir=run", cwd=tmp_path, before=cap)
+    assert done.stderr.endswith("File too large\n")
+    assert "Traceback" not in done.stderr
+    assert not [*tmp_path.glob("run/model"), *tmp_path.rglob(".*.partial")]
+
+
 def test_a_stopped_run_finds_its_folder_and_ends_with_the_same_result(tmp_path):
     # A small budget makes working sets small, so that each fit lasts long enough to interrupt.
     overrides = ["experiment=flat", *QUICK, "memory_mb=2", "save_model=false"]
     arguments = [*overrides, "trainer.checkpoint_seconds=0"]
-    for fold, stop, status in (1, signal.SIGTERM, 143), (2, signal.SIGKILL, -9):
+    # A shell starts a background job with Ctrl-C ignored.
+    hear = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    stops = (signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGKILL, -9)
+    for fold, (stop, status) in enumerate(stops):
         with subprocess.Popen(
-            **command(*arguments, cwd=tmp_path), stdout=subprocess.DEVNULL
+            **command(*arguments, cwd=tmp_path, before=hear), stdout=subprocess.DEVNULL
         ) as job:
             while not any(tmp_path.glob(f"outputs/*/checkpoints/fold_{fold}_final.safetensors")):
                 assert job.poll() is None

@@ -9,11 +9,10 @@ from evtorch.resolver.model import Model
 from evtorch.resolver.saving import save_model
 from evtorch.resolver.semantic.prepared import prepare
 from evtorch.resolver.semantic.training import SemanticTrainer
-from evtorch.resolver.training import Trainer
+from evtorch.resolver.training import Driver, Trainer
 from evtorch.resolver.training_set import Labelled
 from evtorch.run.corpora import read_corpus, read_extras
 from evtorch.run.experiment import Experiment, Loaded, timed
-from evtorch.run.fitting import LightningDriver
 from evtorch.run.scoring import score_document
 from evtorch.run.settings import RunSettings
 from evtorch.run.statistics import corpus_statistics
@@ -43,7 +42,7 @@ class EventExperiment(Experiment):
         statistics, condition = corpus_statistics(self.own), {"entities": settings.entities}
         return Loaded(folds, tested, storage.digest(content), statistics, condition)
 
-    def train(self, held: set[str], driver: LightningDriver) -> tuple[Model, float, float | None]:
+    def train(self, held: set[str], driver: Driver) -> tuple[Model, float, float | None]:
         """A held document stays out in every corpus that has it."""
         settings, unused = self.settings, self.left_out((each.group for each in self.own), held)
         kind = SemanticTrainer if settings.model.semantic else Trainer

@@ -15,9 +15,10 @@ from evtorch import storage
 from evtorch.evaluation import shuffled
 from evtorch.evaluation.results import FoldResult, summarise
 from evtorch.kernels import Compute
-from evtorch.run.fitting import LightningDriver
+from evtorch.resolver.training import Driver
 from evtorch.run.folder import RunFolder
 from evtorch.run.settings import CommonSettings
+from evtorch.svm import DualSolver
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +45,7 @@ class Experiment(ABC):
     def load(self) -> Loaded: ...
 
     @abstractmethod
-    def train(self, held: set[str], driver: LightningDriver) -> tuple[Any, float, float | None]:
+    def train(self, held: set[str], driver: Driver) -> tuple[Any, float, float | None]:
         """A model that has not seen ``held``, its threshold, and its F inside its training set."""
 
     @abstractmethod
@@ -88,9 +89,15 @@ class Experiment(ABC):
         order = shuffled(set(groups) - held, f"{self.settings.seed}:share")
         return held | set(order[ceil(round(len(order) * self.settings.train_share, 6)) :])
 
-    def _driver(self, name: str) -> LightningDriver:
-        settings = self.settings
-        return LightningDriver(settings.trainer, settings.logger, name, self.folder.checkpoints)
+    def _driver(self, name: str) -> Driver:
+        def drive(solver: DualSolver, fit: str) -> None:
+            # Lightning takes seconds to load, and the rules and the counting models never fit.
+            from evtorch.run.fitting import LightningDriver
+
+            settings, checkpoints = self.settings, self.folder.checkpoints
+            LightningDriver(settings.trainer, settings.logger, name, checkpoints)(solver, fit)
+
+        return drive
 
     def _fold(self, number: int, held: set[str]) -> FoldResult:
         if (result := self.folder.finished(number)) is not None:

@@ -5,18 +5,14 @@ import signal
 import warnings
 from contextlib import suppress
 from dataclasses import dataclass
-from multiprocessing import current_process
 from pathlib import Path
 from time import monotonic
 from typing import Any
 
-import joblib
 import pytorch_lightning as pl
-import torch
 from hydra.errors import InstantiationException
 from hydra.utils import instantiate
 from lightning_fabric.plugins.environments import LightningEnvironment
-from pytorch_lightning.utilities.exceptions import SIGTERMException
 
 from evtorch import storage
 from evtorch.errors import EvtorchError
@@ -29,19 +25,6 @@ log = logging.getLogger(__name__)
 # A run makes dozens of trainers, and each would describe the hardware.
 logging.getLogger("pytorch_lightning.utilities.rank_zero").setLevel(logging.WARNING)
 logging.getLogger("pytorch_lightning.accelerators.cuda").setLevel(logging.WARNING)
-
-
-def claim_device(settings: TrainerSettings) -> torch.device:
-    """This job's share of the machine: some of its cores, and one of its GPUs in turn."""
-    if settings.jobs > 1:
-        torch.set_num_threads(max(1, joblib.cpu_count() // settings.jobs))
-    if settings.accelerator != "cpu" and torch.cuda.is_available():
-        # A pool numbers its workers in their names.
-        worker = int("".join(filter(str.isdigit, current_process().name)) or 0)
-        return torch.device("cuda", worker % torch.cuda.device_count())
-    if settings.accelerator in ("gpu", "cuda"):
-        raise EvtorchError(f"trainer.accelerator={settings.accelerator}, but torch sees no GPU")
-    return torch.device("cpu")
 
 
 class Checkpoint(pl.Callback):
@@ -99,11 +82,13 @@ class LightningDriver:
                 # A job is one process, even inside a SLURM allocation.
                 plugins=[LightningEnvironment()],
             )
-            with suppress(SIGTERMException):
+            with suppress(SystemExit):
                 trainer.fit(SVMModule(solver))
+        # Lightning would exit with 0, which a scheduler takes for success, or with 1 for Ctrl-C.
         if trainer.received_sigterm:
-            # Lightning would exit with 0, which a scheduler takes for success.
             raise SystemExit(128 + signal.SIGTERM)
+        if trainer.interrupted:
+            raise KeyboardInterrupt
 
     def _logger(self) -> Any:
         try:

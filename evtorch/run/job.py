@@ -12,8 +12,8 @@ from evtorch import storage
 from evtorch.corpus.syntax import rare_collections
 from evtorch.kernels import Compute
 from evtorch.nominalization.detector import KINDS
+from evtorch.run.devices import claim_device
 from evtorch.run.events import EventExperiment
-from evtorch.run.fitting import claim_device
 from evtorch.run.folder import RunFolder
 from evtorch.run.launch import decisive
 from evtorch.run.nominalization import NominalizationExperiment

@@ -11,9 +11,8 @@ from evtorch.evaluation import make_folds
 from evtorch.evaluation.results import FoldResult
 from evtorch.nominalization.detector import Detector
 from evtorch.nominalization.formats import SAMPLE, read_lines
-from evtorch.resolver.training import FINAL
+from evtorch.resolver.training import FINAL, Driver
 from evtorch.run.experiment import Experiment, Loaded, timed
-from evtorch.run.fitting import LightningDriver
 from evtorch.run.settings import DataSettings, NominalizationSettings
 from evtorch.storage import Cache
 
@@ -46,7 +45,7 @@ class NominalizationExperiment(Experiment):
         folds = make_folds(self.parts, settings.eval.folds, settings.seed)
         return Loaded(folds, set(), digest, counts, {"model": settings.model.kind})
 
-    def train(self, held: set[str], driver: LightningDriver) -> tuple[Detector, float, None]:
+    def train(self, held: set[str], driver: Driver) -> tuple[Detector, float, None]:
         text = self.text[~self._within(self.left_out(self.parts, held))]
         given = text, self.settings.model, self.tagset, self.compute
         return Detector.train(*given, lambda solver: driver(solver, FINAL)), 0.0, None

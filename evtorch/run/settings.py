@@ -8,6 +8,7 @@ from omegaconf import DictConfig, OmegaConf
 from evtorch.errors import EvtorchError, check_choice, check_encoding
 from evtorch.nominalization.detector import DetectorSettings
 from evtorch.resolver.settings import FEATURE_NAMES, Design, ModelSettings
+from evtorch.run.launch import CONF
 
 
 @dataclass
@@ -71,6 +72,11 @@ class CommonSettings:
     def of(cls, config: DictConfig) -> Self:
         values: Any = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
         others = {each.name for each in fields(RunSettings)} - {each.name for each in fields(cls)}
+        defaults: Any = OmegaConf.to_container(OmegaConf.load(CONF / "config.yaml"))
+        for key in sorted(key for key in others if values[key] != defaults[key]):
+            raise EvtorchError(
+                f"{key} is a setting for event links, and this model has no use for it"
+            )
         own = {key: value for key, value in values.items() if key not in others}
         typed = OmegaConf.merge(OmegaConf.structured(cls), {"logger": None} | own)
         return cast(Self, OmegaConf.to_object(typed))
