@@ -107,7 +107,7 @@ def _add_sentence(
     document.mentions += _mentions(brackets, nodes, fields)
     if len(words) > first:
         try:
-            check_length(len(words) - first)
+            check_length([word.form for word in words[first:]])
         except EvtorchError as error:
             raise FormatError.at(path, rows[0][0], str(error)) from None
         document.ends.append((len(words), rows[-1][0]))

@@ -11,7 +11,8 @@ from evtorch.errors import EvtorchError
 
 PUNCTUATION = frozenset({",", ".", ":", "``", "''", "-LRB-", "-RRB-", "HYPH", "NFP"})
 PRONOUNS = frozenset({"PRP", "PRP$", "DT", "WDT", "WP"})
-MOST_TOKENS = 1000
+# A sentence's cost is its noun phrases times its verbs times its depth.
+MOST_TOKENS, MOST_DEPTH = 1000, 500
 
 _WRAPPERS = frozenset({"ROOT", "TOP", ""})
 _FUNCTION_TAGS = re.compile(r"(?<=[^-=])[-=].*")
@@ -67,6 +68,8 @@ def build_sentence(nodes: list[tuple[str, int]], start: int) -> tuple[Node, list
     words: list[str] = []
     open_nodes: list[tuple[str, list[Node]]] = [("", [])]
     depths = [depth for _, depth in nodes] + [0, 0]
+    if (deepest := max(depths)) > MOST_DEPTH:
+        raise EvtorchError(f"a tree is {deepest:,} levels deep, over the limit of {MOST_DEPTH}")
     at = 0
     while at < len(nodes):
         label, depth = nodes[at]
@@ -85,13 +88,14 @@ def build_sentence(nodes: list[tuple[str, int]], start: int) -> tuple[Node, list
             label, children = open_nodes.pop()
             if children:
                 open_nodes[-1][1].append(_plain_phrase(label, children))
-    check_length(len(words))
+    check_length(words)
     return open_nodes[0][1][0], words
 
 
-def check_length(tokens: int) -> None:
-    if not 0 < tokens <= MOST_TOKENS:
-        raise EvtorchError(f"a sentence has {tokens} tokens; it may have 1 to {MOST_TOKENS}")
+def check_length(words: Sequence[str]) -> None:
+    if not 0 < len(words) <= MOST_TOKENS:
+        which = f'the sentence "{" ".join(words[:6]):.60} ..."' if words else "a sentence"
+        raise EvtorchError(f"{which} has {len(words):,} tokens; it may have 1 to {MOST_TOKENS:,}")
 
 
 def unparsed(ends: Sequence[int]) -> list[Node]:

@@ -13,7 +13,7 @@ from evtorch.corpus.corefud import as_document
 from evtorch.corpus.ptb import read_trees
 from evtorch.errors import EvtorchError, FormatError, read_text
 from evtorch.resolve.pipeline import Source
-from evtorch.text.parser import check_size
+from evtorch.text.parser import MOST_CHARACTERS, TOO_LONG, check_size
 
 # By the end of a file's name. Any other file that is named outright is text.
 _KINDS = {".txt": "text", ".ptb": "trees", ".mrg": "trees", ".parse": "trees"}
@@ -79,6 +79,9 @@ class FileReader:
             case "conllu":
                 documents = list(map(as_document, read_conllu(path, self.encoding)))
             case _:
+                # No encoding takes over four bytes a character, so a huge file need not be read.
+                if path.stat().st_size > 4 * (MOST_CHARACTERS + 1):
+                    raise EvtorchError(TOO_LONG)
                 check_size(text := read_text(path, self.encoding, newline=""))
                 return [(str(path), text)]
         return [(each.name, each) for each in documents] or [(str(path), "")]

@@ -17,7 +17,7 @@ def to_trees(parse: Dependencies) -> list[Node]:
 
 
 def _sentence(parse: Dependencies, start: int, end: int) -> Node:
-    check_length(end - start)
+    check_length(parse.words[start:end])
     parents = [parent - start for parent in parse.parents[start:end]]
     root = _make_projective(parents)
     tags = parse.tags[start:end]

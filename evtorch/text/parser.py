@@ -17,6 +17,7 @@ from evtorch.text.dependencies import PLAIN, Dependencies
 from evtorch.text.documents import with_parse
 
 MOST_CHARACTERS = 5_000_000
+TOO_LONG = f"the text is over the limit of {MOST_CHARACTERS:,} characters; split it"
 
 _BLANK_LINE = re.compile(r"(?:\r\n|\r(?!\n)|\n)[^\S\r\n]*[\r\n]|\u2029")
 # spaCy's memory follows the length of a piece, so a long paragraph is cut, after a stop if it can.
@@ -61,8 +62,8 @@ class Parser:
         from spacy.tokens import Doc
 
         for sentence in document.sentences:
-            check_length(sentence.end - sentence.start)
             words = document.words[sentence.start : sentence.end]
+            check_length(words)
             # A word that is only white space would lose its place.
             plain = [word.translate(PLAIN).strip() or "-" for word in words]
             # The models read spacing, and the full forms that their tokeniser gives to clitics.
@@ -103,6 +104,4 @@ def _pieces(text: str) -> Iterator[str]:
 
 def check_size(text: str) -> None:
     if len(text) > MOST_CHARACTERS:
-        raise EvtorchError(
-            f"{len(text):,} characters is over the limit of {MOST_CHARACTERS:,}; split the text"
-        )
+        raise EvtorchError(TOO_LONG)
