@@ -56,6 +56,12 @@ def test_test_topics_are_not_opened_unless_asked_for(root):
         read_ecbplus(root, True, NOWHERE)
 
 
+def test_a_sentence_number_that_matches_nothing_is_not_passed_over(root):
+    (root / "ECBplus_coreference_sentences.csv").write_text("1,1ecb,0\n1,1ecb,2.0\n")
+    with pytest.raises(EvtorchError, match=r"csv:2: expected topic,file,sentence"):
+        read_ecbplus(root, False, NOWHERE)
+
+
 def test_the_corpus_has_its_known_size(ecbplus_root):
     documents = read_ecbplus(ecbplus_root, False, NOWHERE).train
     assert (len(documents), len({doc.group for doc in documents})) == (770, 33)

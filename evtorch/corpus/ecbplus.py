@@ -35,7 +35,7 @@ def fetch_ecbplus(root: Path, with_test: bool, url: str) -> dict[tuple[int, str]
     listed = defaultdict(set)
     for line, row in enumerate(csv.reader(read_text(root / _LISTING).split("\n")), 1):
         match [cell.strip() for cell in row]:
-            case [topic, name, sentence] if topic.isdecimal():
+            case [topic, name, sentence] if topic.isdecimal() and sentence.isdecimal():
                 if with_test or int(topic) < _FIRST_TEST_TOPIC:
                     listed[int(topic), name].add(sentence)
             case cells if any(cells) and cells[0] != "Topic":
