@@ -1,6 +1,7 @@
 """The paper's t-test over folds, and bootstrap intervals over documents."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from scipy import stats
@@ -25,11 +26,16 @@ def bootstrap_interval(folds: Sequence[FoldResult]) -> tuple[float, float]:
     """The 95% percentile interval of the pooled F, resampling documents."""
     by_name = {name: counts for fold in folds for name, counts in fold.documents.items()}
     counts = np.array([by_name[name] for name in sorted(by_name)])
-    even = np.full(len(counts), 1 / len(counts))
-    draws = np.random.default_rng(0).multinomial(len(counts), even, _RESAMPLES)
-    correct, predicted, gold = (draws @ counts).T
+    correct, predicted, gold = (_resamples(len(counts)) @ counts).T
     low, high = np.percentile(200 * correct / np.maximum(predicted + gold, 1), [2.5, 97.5])
     return float(low), float(high)
+
+
+@lru_cache(maxsize=4)
+def _resamples(count: int) -> np.ndarray:
+    """``[resamples, count]`` how often each document is drawn. A sweep's runs share them."""
+    even = np.full(count, 1 / count)
+    return np.random.default_rng(0).multinomial(count, even, _RESAMPLES).astype(float)
 
 
 def precision_recall(folds: Sequence[FoldResult]) -> tuple[np.ndarray, np.ndarray]:

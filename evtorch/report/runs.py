@@ -56,7 +56,7 @@ class System:
         flat = get("model.flat") != "none"
         return Role(get("model.kind"), flat, get("model.tree"), without, get("train_share"))
 
-    @property
+    @cached_property
     def condition(self) -> str:
         """Everything else, which the rows of one of the paper's tables must share."""
         items = self.settings.items()
