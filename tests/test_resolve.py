@@ -217,3 +217,22 @@ def test_the_spacy_component_comes_through_its_entry_point(parser):
 def test_bad_input_is_refused(paper, text, message):
     with pytest.raises(evtorch.EvtorchError, match=message):
         paper.resolve(text)
+
+
+def test_input_past_a_limit_is_refused_and_input_at_it_is_resolved(command, tmp_path):
+    def deep(levels):
+        return f"(S (NP (NN raid)) {'(VP ' * (levels - 2)}(VBD hit){')' * (levels - 1)}"
+
+    (tmp_path / "at.ptb").write_text(deep(500))
+    (tmp_path / "deep.ptb").write_text(deep(501))
+    (tmp_path / "long.ptb").write_text(f"(S {'(NN raid) ' * 1001})")
+    with (tmp_path / "huge.txt").open("wb") as file:
+        file.truncate(2**33)
+    _, out, err = command("at.ptb", "deep.ptb", "long.ptb", "huge.txt")
+    assert out.startswith("at.ptb: 0 link(s)")
+    assert err.splitlines() == [
+        "error: deep.ptb:1: a tree is 501 levels deep, over the limit of 500",
+        f'error: long.ptb:1: the sentence "{"raid " * 6}..." has 1,001 tokens; '
+        "it may have 1 to 1,000",
+        "error: huge.txt: the text is over the limit of 5,000,000 characters; split it",
+    ]

@@ -189,8 +189,10 @@ def test_other_settings_never_resume_and_lose_nothing(tmp_path):
         ("eval.folds=31", "cannot make 31 folds of 30"),
         ("model.C=0", "model.C must be above 0"),
         ("train_share=2", "at most 1"),
+        ("model=semantic model.null_candidate=false", "without=detector"),
+        ("model=hmm1 without=Morph", "without is a setting for event links"),
     ],
 )
 def test_a_bad_value_is_explained(tmp_path, override, message):
     with pytest.raises(EvtorchError, match=message):
-        run_here(tmp_path, override)
+        run_here(tmp_path, *override.split())

@@ -5,3 +5,6 @@ defaults:
 
 entities: predicted
 extra: ${data.related}
+features:
+  # The vectors know which nouns go with which verbs, and the few memorised pairs add noise.
+  Fixed_Pair: false

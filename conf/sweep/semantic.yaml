@@ -1,5 +1,5 @@
 # @package _global_
-# What each part of twin_semantic adds. The tree kernel, which doubles the time, is left out.
+# What each part of twin_semantic adds. model.tree=none leaves out the tree kernel.
 save_model: false
 
 hydra:
@@ -7,6 +7,6 @@ hydra:
   sweeper:
     params:
       experiment: twin_semantic
-      model.tree: none
       model.semantic.without: >-
-        null, vectors, attention, structure, arguments, history, classes, detector, pronouns, far
+        null, vectors, attention, structure, arguments, history, classes, detector, mining,
+        pronouns, far

@@ -30,7 +30,10 @@ class Counts:
 
 
 def best_threshold(scores: np.ndarray, correct: np.ndarray, gold: int) -> tuple[float, float]:
-    """The cut with the best F, midway between two scores, and that F; 0 if nothing is correct."""
+    """The cut with the best F, midway between two scores, and that F; 0 if nothing is correct.
+
+    ``correct`` may hold probabilities, and F is then the one to expect.
+    """
     if not correct.any():
         return 0.0, 0.0
     order = np.argsort(-scores, kind="stable")

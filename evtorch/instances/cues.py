@@ -9,12 +9,14 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from evtorch.corpus import Node
 from evtorch.instances import roles, wordnet
 from evtorch.instances.evidence import content_words, overlap
 from evtorch.instances.features import Columns
 from evtorch.instances.mentions import Mentions
+from evtorch.trees.packed import offsets_of, ranges
 
 _SHELL_NOUNS = frozenset(
     {"act", "action", "approach", "case", "decision", "development", "effort", "event", "fact"}
@@ -29,15 +31,21 @@ class Meanings:
     def __init__(self, mentions: Mentions, vectors: np.ndarray) -> None:
         self.mentions, self.anaphors, self.verbs = mentions, mentions.anaphors, mentions.verbs
         self.tags = np.array(mentions.document.tags)
-        self._sums = np.vstack([np.zeros_like(vectors[:1]), vectors.cumsum(axis=0)])
-        self.heads, self.predicates = (
-            _unit(vectors[self.anaphors.head]),
-            _unit(vectors[self.verbs.head]),
+        self._vectors = vectors
+        self.heads, self.openers, self.predicates = (
+            _unit(vectors[tokens].astype(np.float32))
+            for tokens in (self.anaphors.head, self.anaphors.start, self.verbs.head)
         )
-        self.likeness = self.heads @ self.predicates.T
+
+    @cached_property
+    def likeness(self) -> np.ndarray:
+        return self.heads @ self.predicates.T
 
     def pooled(self, start: np.ndarray, end: np.ndarray) -> np.ndarray:
-        return _unit(self._sums[end] - self._sums[start])
+        """``[spans, width]`` the direction of each span's summed vectors."""
+        tokens = ranges(start, end - start)
+        parts = np.ones(len(tokens), np.float32), tokens, offsets_of(end - start)
+        return _unit(sparse.csr_array(parts, (len(start), len(self._vectors))) @ self._vectors)
 
     @cached_property
     def clauses(self) -> tuple[np.ndarray, np.ndarray]:

@@ -6,7 +6,7 @@ from zlib import crc32
 
 import numpy as np
 
-from evtorch.instances.gold import gold_links
+from evtorch.instances.gold import Antecedents, antecedents
 from evtorch.instances.mentions import Mentions
 from evtorch.trees.packed import Ints
 
@@ -19,29 +19,44 @@ class Contest:
     verbs: list[int]
     is_event: bool
 
+    @property
+    def pairs(self) -> list[tuple[int, int]]:
+        return [(self.anaphor, verb) for verb in self.verbs]
+
+    def twins(self, first: int) -> list[tuple[int, int]]:
+        """The antecedent against each rival, where the candidates are numbered from ``first``."""
+        return [(first, first + rival) for rival in range(1, len(self.verbs))]
+
+
+def event_contests(mentions: Mentions, gold: Antecedents, candidates: np.ndarray) -> list[Contest]:
+    """Each event's nearest gold verb against the rest of its ``[anaphors, verbs]`` candidates.
+
+    Further gold verbs are left out, and so is an anaphor with none among its candidates: its far
+    antecedent against near rivals would teach that far is better.
+    """
+    contests = []
+    for anaphor, right in gold.items():
+        if len(found := np.flatnonzero(candidates[anaphor] & right)):
+            nearest = found[mentions.words_between[anaphor, found].argmin()]
+            rivals = np.flatnonzero(candidates[anaphor] & ~right)
+            contests.append(Contest(anaphor, [int(nearest), *rivals.tolist()], True))
+    return contests
+
 
 class Supervision:
     """What one document offers for training. The draws depend only on its name and the seed.
 
     Attributes:
-        events: The nearest gold verb against the window's other verbs. Further gold verbs are
-            left out, and so is an anaphor with none in its window: its far antecedent against
-            near rivals would teach that far is better.
+        events: The contests within the window.
         others: ``[phrases, 2]`` each phrase that is no event, and a random verb of its window.
         priority: ``[phrases]`` random numbers; the lowest across the corpus are used.
     """
 
     def __init__(self, mentions: Mentions, allowed: np.ndarray, window: int, seed: int) -> None:
-        gold, verbs = gold_links(mentions.document), mentions.verbs.head
         near = allowed & (abs(mentions.sentence_gap) <= window)
-        is_event = np.isin(mentions.anaphors.head, list(gold))
-        self.events = []
-        for anaphor in np.flatnonzero(is_event):
-            right = np.isin(verbs, list(gold[mentions.anaphors.head[anaphor]]))
-            if len(antecedents := np.flatnonzero(near[anaphor] & right)):
-                nearest = antecedents[mentions.words_between[anaphor, antecedents].argmin()]
-                rivals = np.flatnonzero(near[anaphor] & ~right)
-                self.events.append(Contest(int(anaphor), [int(nearest), *rivals.tolist()], True))
+        gold = antecedents(mentions)
+        is_event = np.isin(np.arange(len(near)), list(gold))
+        self.events = event_contests(mentions, gold, near)
 
         random = np.random.default_rng([seed, crc32(mentions.document.name.encode())])
         priority, draw = random.random((2, len(near)))

@@ -136,19 +136,24 @@ class Resolver:
         anaphors, verbs = prepared.mentions.anaphors.nodes, prepared.mentions.verbs.nodes
         scores = self.model.scores(prepared) - self.model.threshold
         won = round_robin(scores, prepared.allowed, prepared.mentions).above(cut)
-        for anaphor, verb, score in zip(won.anaphor, won.verb, won.score.tolist(), strict=True):
-            if passage.tokens[anaphors[anaphor].head] not in passage.owned:
-                continue
+        pairs = {
+            (anaphor, verb): score
+            for anaphor, verb, score in zip(won.anaphor, won.verb, won.score.tolist(), strict=True)
+            if passage.tokens[anaphors[anaphor].head] in passage.owned
+        }
+        reasons = self.model.reasons(prepared, list(pairs))
+        for (anaphor, verb), score in pairs.items():
             link = Link(mention(anaphors[anaphor]), mention(verbs[verb]), score)
             if explain:
                 order = np.argsort(-scores[anaphor], kind="stable")
                 rivals = order[prepared.allowed[anaphor, order] & (order != verb)][:_RUNNERS_UP]
                 others = [(mention(verbs[at]), float(scores[anaphor, at])) for at in rivals]
-                link = replace(link, runners_up=others, why=self._why(prepared, anaphor, verb))
+                why = self._why(prepared, anaphor, verb, next(reasons))
+                link = replace(link, runners_up=others, why=why)
             yield link
 
-    def _why(self, prepared: Prepared, anaphor: int, verb: int) -> Why:
-        features, fragments = heaviest(self.model.reasons(prepared, anaphor, verb)), {}
+    def _why(self, prepared: Prepared, anaphor: int, verb: int, reasons: dict[str, float]) -> Why:
+        features, fragments = heaviest(reasons), {}
         if self.model.design.model.tree != "none":
             weight = self.model.tree_weight(prepared, anaphor)
             shares = self._fragments.of_tree(*prepared.trees([(anaphor, verb)]))

@@ -1,5 +1,6 @@
 """Trained models: the two rules, and the SVM's support vectors."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -96,16 +97,20 @@ class Model:
         """What ``tree_scores`` is multiplied by in an anaphor's scores."""
         return 1.0
 
-    def reasons(self, prepared: Prepared, anaphor: int, verb: int) -> dict[str, float]:
-        """How far a pair's score would fall without each of its features."""
+    def reasons(
+        self, prepared: Prepared, links: list[tuple[int, int]]
+    ) -> Iterator[dict[str, float]]:
+        """How far each (anaphor, verb) pair's score would fall without each of its features."""
         if self.support is None:
-            return {}
-        columns = prepared.columns(self.support.fixed_pairs, training=False)
-        vector = np.array([columns[name][anaphor, verb] for name in self.support.columns]) * STEP
-        variants = np.vstack([vector * (1 - np.eye(len(vector))), vector])
-        *without, whole = self._flat_scorer(Vectors.of(self._tensor(variants))).tolist()
-        named = zip(self.support.columns, vector, without, strict=True)
-        return {name: whole - less for name, value, less in named if value and name != "constant"}
+            yield from ({} for _ in links)
+            return
+        columns, names = prepared.columns(self.support.fixed_pairs, False), self.support.columns
+        for link in links:
+            vector = np.array([columns[name][link] for name in names]) * STEP
+            variants = np.vstack([vector * (1 - np.eye(len(vector))), vector])
+            *without, whole = self._flat_scorer(Vectors.of(self._tensor(variants))).tolist()
+            named = zip(names, vector, without, strict=True)
+            yield {name: whole - less for name, has, less in named if has and name != "constant"}
 
     def _flat_scores(self, prepared: Prepared, support: Support) -> Tensor:
         columns = prepared.columns(support.fixed_pairs, training=False)

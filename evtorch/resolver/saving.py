@@ -12,6 +12,7 @@ from evtorch.resolver.settings import RULES, Design, ModelSettings, SemanticSett
 from evtorch.trees import Trees
 
 _TASK = "events"
+_PARTS = "ranker", "detector"
 
 
 def save_model(model: Model, folder: Path) -> None:
@@ -33,8 +34,9 @@ def save_model(model: Model, folder: Path) -> None:
             "tree_index": support.tree_index,
         }
     if isinstance(model, SemanticModel):
-        header["weights"] = list(model.weights)
-        arrays |= {f"weights/{name}": values for name, values in model.weights.items()}
+        arrays["mix"] = model.mix
+        for part in _PARTS:
+            arrays |= {f"{part}/{name}": each for name, each in getattr(model, part).items()}
     storage.write_model(folder, header, arrays)
 
 
@@ -58,6 +60,16 @@ def load_model(folder: Path, compute: Compute) -> Model:
                 fixed_pairs=FixedPairs((noun, verb, "") for noun, verb in saved["fixed_pairs"]),
             )
         if semantic:
-            weights = {name: arrays[f"weights/{name}"] for name in header["weights"]}
-            return SemanticModel(design, support, float(header["threshold"]), compute, weights)
+            ranker, detector = (
+                {
+                    key.partition("/")[2]: each
+                    for key, each in arrays.items()
+                    if key.startswith(part)
+                }
+                for part in _PARTS
+            )
+            threshold = float(header["threshold"])
+            return SemanticModel(
+                design, support, threshold, compute, ranker, detector, arrays["mix"]
+            )
         return Model(design, support, float(header["threshold"]), compute)

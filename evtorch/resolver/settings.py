@@ -13,7 +13,7 @@ from evtorch.kernels.flat import KINDS
 
 RULES = ("nearest_verb", "same_root")
 FEATURE_NAMES = (*FEATURES, fixed_pairs.NAME)
-SEMANTIC_PARTS = (*CUES, "attention", "detector", "pronouns", "far")
+SEMANTIC_PARTS = (*CUES, "attention", "detector", "mining", "pronouns", "far")
 
 
 @dataclass
@@ -22,12 +22,13 @@ class SemanticSettings:
     layer: int
     related: int
     detector_C: float
-    event_weight: float
     without: str | None
 
     def __post_init__(self) -> None:
         if self.without is not None:
             check_choice("model.semantic.without", self.without, SEMANTIC_PARTS)
+        if not 0 < self.detector_C < float("inf"):
+            raise EvtorchError(f"model.semantic.detector_C must be above 0, not {self.detector_C}")
         if self.layer < 1 or self.related < 0:
             raise EvtorchError("model.semantic.layer must be 1 or more, and related 0 or more")
 
@@ -65,6 +66,8 @@ class ModelSettings:
             raise EvtorchError("model.flat and model.tree are both 'none', which leaves no kernel")
         if self.semantic and (self.kind, self.flat) != ("twin", "linear"):
             raise EvtorchError("the semantic model needs model.kind=twin and model.flat=linear")
+        if self.semantic and not self.null_candidate:
+            raise EvtorchError("to learn from events alone, use model.semantic.without=detector")
         if self.kind == "twin" and self.bias:
             raise EvtorchError("the twin model has no bias, since f(a, b) must be -f(b, a)")
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from evtorch.errors import EvtorchError
 from evtorch.instances.fixed_pairs import FixedPairs
-from evtorch.instances.gold import Links, gold_links
-from evtorch.instances.sampling import Contest, Supervision, sample
+from evtorch.instances.gold import Antecedents, Links, antecedents, gold_links
+from evtorch.instances.sampling import Contest, Supervision, event_contests, sample
 from evtorch.kernels import Examples
 from evtorch.kernels.examples import TreeColumn
 from evtorch.resolver.decision import Winners
@@ -44,12 +44,18 @@ class Labelled:
         return gold_links(self.prepared.document, pronouns=True)
 
     @cached_property
-    def antecedents(self) -> dict[int, np.ndarray]:
-        """For each anaphor that is a gold one, which of the ``[verbs]`` are right."""
-        mentions = self.prepared.mentions
-        heads = zip(mentions.anaphors.head.tolist(), mentions.pronoun, strict=True)
-        verbs = ((self.pronoun_gold if pronoun else self.gold).get(at) for at, pronoun in heads)
-        return {at: np.isin(mentions.verbs.head, [*own]) for at, own in enumerate(verbs) if own}
+    def antecedents(self) -> Antecedents:
+        return antecedents(self.prepared.mentions)
+
+    @cached_property
+    def is_event(self) -> np.ndarray:
+        """``[anaphors]``."""
+        return np.isin(np.arange(len(self.prepared.mentions.anaphors)), list(self.antecedents))
+
+    @cached_property
+    def contests(self) -> list[Contest]:
+        """Each event anaphor with all the candidates that it will have when it is scored."""
+        return event_contests(self.prepared.mentions, self.antecedents, self.prepared.allowed)
 
     def judge(self, winners: Winners) -> np.ndarray:
         """``[winners]`` whether each verb is in its anaphor's gold chain."""
@@ -100,7 +106,7 @@ class TrainingSet:
         for each, own in zip(
             documents, sample([d.supervision for d in documents], others), strict=True
         ):
-            if pairs := [(contest.anaphor, verb) for contest in own for verb in contest.verbs]:
+            if pairs := [pair for contest in own for pair in contest.pairs]:
                 contests += own
                 vectors.append(each.prepared.vectors(pairs, self.fixed_pairs, training=True))
                 trees += each.prepared.trees(pairs) if settings.tree != "none" else []
@@ -113,7 +119,7 @@ class TrainingSet:
         for contest in contests:
             if contest.is_event:
                 self.labels[first] = 1
-                twins += [(first, first + rival) for rival in range(1, len(contest.verbs))]
+                twins += contest.twins(first)
             if settings.null_candidate:
                 twins.append((first, NULL) if contest.is_event else (NULL, first))
             first += len(contest.verbs)

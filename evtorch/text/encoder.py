@@ -1,6 +1,8 @@
 """Contextual vectors and attention from a frozen transformer, over overlapping windows."""
 
+import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -35,29 +37,25 @@ class Encoder:
     def loaded(self) -> tuple[Any, Any]:
         """The tokeniser and the network."""
         transformers = require("transformers", extra="semantic")
-        level = transformers.logging.get_verbosity()
-        # It would list the weights of the layers that are left out.
-        transformers.logging.set_verbosity_error()
         try:
-            config = transformers.AutoConfig.from_pretrained(self.name, **_NO_CODE)
-            if self.layer > config.num_hidden_layers:
-                raise ValueError(f"it has only {config.num_hidden_layers} layers")
-            config.num_hidden_layers = self.layer
-            network = transformers.AutoModel.from_pretrained(
-                self.name,
-                config=config,
-                dtype=self.dtype,
-                attn_implementation="eager",
-                use_safetensors=True,
-                **_NO_CODE,
-            )
-            tokenizer = transformers.AutoTokenizer.from_pretrained(
-                self.name, add_prefix_space=True, **_NO_CODE
-            )
+            with _hushed(transformers.logging):
+                config = transformers.AutoConfig.from_pretrained(self.name, **_NO_CODE)
+                if self.layer > config.num_hidden_layers:
+                    raise ValueError(f"it has only {config.num_hidden_layers} layers")
+                config.num_hidden_layers = self.layer
+                network = transformers.AutoModel.from_pretrained(
+                    self.name,
+                    config=config,
+                    dtype=self.dtype,
+                    attn_implementation="eager",
+                    use_safetensors=True,
+                    **_NO_CODE,
+                )
+                tokenizer = transformers.AutoTokenizer.from_pretrained(
+                    self.name, add_prefix_space=True, **_NO_CODE
+                )
         except (OSError, ValueError) as error:
             raise EvtorchError(f"cannot load the encoder {self.name}: {error}") from None
-        finally:
-            transformers.logging.set_verbosity(level)
         return tokenizer, network.to(self.device).eval()
 
     @cached_property
@@ -71,9 +69,10 @@ class Encoder:
         """Encode the words in scope. ``anaphors`` and ``verbs`` are sorted token positions.
 
         Returns:
-            ``vectors``, ``[tokens, width]``, standardised; ``pairs``, ``[2, pairs]``, the anaphors
-            and verbs that share a window; and ``attention``, ``[pairs, 2 · heads]``, the square
-            root of each head's weight in both directions, in 255ths.
+            ``vectors``, ``[tokens, width]``, standardised; ``pairs``, ``[pairs, 2]``, the anaphors
+            and verbs that lie close; ``attention``, ``[pairs, 2 · heads]``, each head's weight in
+            both directions; and ``backward``, ``[anaphors, 2 · heads]``, its largest weights
+            between an anaphor and an earlier one. Weights are bytes on a log scale.
         """
         words, scope = document.words, document.scope or [(0, len(document.words))]
         wanted = np.concatenate([np.arange(*span) for span in scope])
@@ -84,7 +83,7 @@ class Encoder:
 
         key = [self.identity, words, scope, anaphors.tolist(), verbs.tolist()]
         arrays = cache.of_code(Path(__file__), _CALIBRATION).get(key, build)
-        vectors = np.zeros((len(words), arrays["vectors"].shape[1]), np.float32)
+        vectors = np.zeros((len(words), arrays["vectors"].shape[1]), np.float16)
         vectors[wanted] = arrays["vectors"]
         return arrays | {"vectors": vectors}
 
@@ -102,24 +101,50 @@ class Encoder:
         split = tokenizer(plain, is_split_into_words=True, verbose=False)
         opening, *pieces, closing = split["input_ids"]
         first = np.searchsorted(split.word_ids()[1:-1], np.arange(len(words) + 1))
-        vectors, pairs, weights = [], [], []
+        parts = []
         for start, end, own in _windows(first, wanted):
             window = torch.tensor([[opening, *pieces[start:end], closing]], device=self.device)
             output = network(window, output_attentions=True)
             place = first.clip(start, end) - start
-            vectors.append(_means(output.last_hidden_state[0], place[own], place[own + 1]))
+            vectors = _means(output.last_hidden_state[0], place[own], place[own + 1])
 
             here = np.flatnonzero(np.isin(anaphors, own))
             there = np.flatnonzero((first[verbs] >= start) & (first[verbs] < end))
-            apart = abs(place[anaphors[here], None] - place[verbs[there]])
-            rows, columns = np.nonzero(apart <= _BEFORE)
-            pairs.append(np.stack([here[rows], there[columns]]))
-            ours, theirs = place[anaphors[here[rows]]] + 1, place[verbs[there[columns]]] + 1
-            heads = torch.cat(output.attentions).flatten(0, 1)
-            both = torch.cat([heads[:, ours, theirs], heads[:, theirs, ours]]).T
-            weights.append(both.float().sqrt_().mul_(255).round_().byte().numpy(force=True))
-        arrays = np.vstack(vectors), np.hstack(pairs), np.vstack(weights)
-        return dict(zip(("vectors", "pairs", "attention"), arrays, strict=True))
+            others = anaphors[(first[anaphors] >= start) & (first[anaphors] < end)]
+            ours, theirs = place[anaphors[here]], place[np.append(verbs[there], others)]
+            weights = _between(output.attentions, ours + 1, theirs + 1)
+            to_verbs, to_others = np.split(weights, [len(there)], axis=1)
+            to_verb, to_other = np.split(ours[:, None] - theirs, [len(there)], axis=1)
+            rows, columns = np.nonzero(abs(to_verb) <= _BEFORE)
+            earlier = (to_other > 0) & (to_other <= _BEFORE)
+            backward = (to_others * earlier[:, :, None]).max(axis=1, initial=0)
+            pairs = np.column_stack([here[rows], there[columns]])
+            parts.append((vectors, pairs, to_verbs[rows, columns], backward))
+        names = "vectors", "pairs", "attention", "backward"
+        return dict(zip(names, map(np.vstack, zip(*parts, strict=True)), strict=True))
+
+
+@contextmanager
+def _hushed(logging: Any) -> Iterator[None]:
+    """Loading would list the weights of the layers left out, and draw bars into a log file."""
+    level, hide = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    if hide := hide and not sys.stderr.isatty():
+        logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(level)
+        if hide:
+            logging.enable_progress_bar()
+
+
+def _between(layers: tuple[Tensor, ...], ours: Ints, theirs: Ints) -> np.ndarray:
+    """``[ours, theirs, 2 · heads]``. On a log scale, the faint weights to far words count too."""
+    ways = (ours[:, None], theirs), (theirs, ours[:, None])
+    weights = torch.cat([layer[0][:, rows, columns] for rows, columns in ways for layer in layers])
+    steps = weights.float().sqrt_().mul_(128).log1p_().mul_(52).round_().byte()
+    return steps.permute(1, 2, 0).contiguous().numpy(force=True)
 
 
 def _means(states: Tensor, start: Ints, end: Ints) -> np.ndarray:

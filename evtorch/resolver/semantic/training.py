@@ -6,15 +6,16 @@ import numpy as np
 import torch
 from sklearn.linear_model import LogisticRegression
 
-from evtorch.evaluation import best_threshold
+from evtorch.evaluation import Counts, best_threshold
 from evtorch.instances.fixed_pairs import FixedPairs
 from evtorch.kernels import Examples, FlatKernel, Kernel, PreferenceKernel
 from evtorch.kernels.examples import TreeColumn
 from evtorch.kernels.preference import Pairs
 from evtorch.resolver.decision import round_robin
 from evtorch.resolver.model import Support
+from evtorch.resolver.semantic.instances import Instances
 from evtorch.resolver.semantic.model import SemanticModel
-from evtorch.resolver.semantic.training_set import SUMMARY_SCALE, Rows, SemanticSet
+from evtorch.resolver.semantic.prepared import Encoded
 from evtorch.resolver.training import FINAL, Trainer
 from evtorch.resolver.training_set import Labelled, NoLinksError
 from evtorch.storage import Arrays
@@ -34,37 +35,60 @@ class SemanticTrainer(Trainer):
                 rows.append(np.column_stack([event[won.anaphor], won.score, each.judge(won), kind]))
         table = np.vstack(rows)
         mixes = [_mix(table[table[:, 3] == kind], gold[kind]) for kind in range(2)]
-        model.weights["mix"] = np.stack([mix for mix, _ in mixes])
+        model.mix = np.stack([mix for mix, _ in mixes])
         return model, mixes[0][1]
 
     def fit(self, documents: Sequence[Labelled], name: str) -> SemanticModel:
         known = FixedPairs(item for each in documents for item in each.sightings)
         usable = [each for each in documents if each.prepared.has_pairs]
-        events = sum(len(each.antecedents) for each in usable)
-        phrases = sum(len(each.prepared.mentions.anaphors) for each in usable)
-        share = self.design.model.others_per_event * events / max(phrases - events, 1)
-        data = SemanticSet(known, share, self.seed)
-        for each in usable:
-            data.add(each)
-        if not data.twins or all(data.is_event):
+        pairs = [_encoded(each).pairs(known, True, each.source) for each in usable]
+        contested, twins, trees = self._twins(usable, pairs)
+        is_event = np.concatenate([np.zeros(0, bool), *(each.is_event for each in usable)])
+        if not twins or is_event.all():
             raise NoLinksError.among(documents)
 
-        examples = Examples(
-            (TreeColumn.of(data.trees),) if data.trees else (), data.pairs.vectors()
+        sources = 1 + max(each.source for each in documents)
+        candidates, column = Instances.joined(contested), (TreeColumn.of(trees),) if trees else ()
+        matrix = candidates.matrix(sources)
+        coef = self._rank(Examples(column, (matrix,)), np.array(twins), name)
+        ranker = candidates.named(coef @ matrix)
+        del matrix
+        phrases = Instances.joined(
+            [
+                _encoded(each).phrases(own, own.scores(ranker))
+                for each, own in zip(usable, pairs, strict=True)
+            ]
         )
-        coef = self._rank(examples, np.array(data.twins), name)
-        flat, contextual = (coef @ vectors for vectors in examples.vectors)
-        attention, verb = np.split(contextual, [data.attention_width])
-        weights = {"flat": data.pairs.by_kind(flat), "attention": attention, "verb": verb}
-        weights |= self._detect(data.phrases, np.array(data.is_event), f"{name}_detector")
+        detector = self._detect(phrases, is_event, sources, name)
         # Of the examples, only the trees have to be kept.
-        coef = coef if data.trees else coef[:0]
-        support = Support.of(Examples(examples.trees), coef, 0, data.columns, known)
-        return SemanticModel(self.design, support, compute=self.compute, weights=weights)
+        names = _encoded(usable[0]).names
+        support = Support.of(Examples(column), coef if trees else coef[:0], 0, names, known)
+        return SemanticModel(self.design, support, 0.0, self.compute, ranker, detector)
+
+    def _twins(
+        self, documents: Sequence[Labelled], pairs: list[Instances]
+    ) -> tuple[list[Instances], list[tuple[int, int]], list[str]]:
+        """The candidates of every event anaphor, its antecedent against each rival, and trees."""
+        contested, twins, trees, first = [], [], [], 0
+        for each, own in zip(documents, pairs, strict=True):
+            prepared = _encoded(each)
+            cells: list[tuple[int, int]] = []
+            for contest in each.contests:
+                if self._trains_on(prepared.mentions.pronoun[contest.anaphor]):
+                    twins += contest.twins(first + len(cells))
+                    cells += contest.pairs
+            if cells:
+                row = prepared.allowed.cumsum().reshape(prepared.allowed.shape) - 1
+                contested.append(own[row[tuple(np.transpose(cells))]])
+                trees += prepared.trees(cells) if self.design.model.tree != "none" else []
+                first += len(cells)
+        return contested, twins, trees
+
+    def _trains_on(self, pronoun: np.ndarray) -> np.ndarray:
+        return ~(pronoun & (self.design.semantic.without == "pronouns"))
 
     def _kernel(self) -> Kernel:
-        flat, contextual = (FlatKernel(normalize=False, position=at) for at in range(2))
-        return (flat + contextual).to(**vars(self.compute))
+        return FlatKernel(normalize=False).to(**vars(self.compute))
 
     def _rank(self, examples: Examples, twins: np.ndarray, name: str) -> np.ndarray:
         settings, kernel = self.design.model, self._kernel()
@@ -74,16 +98,33 @@ class SemanticTrainer(Trainer):
         ones = np.ones(len(twins))
         return self.solve(PreferenceKernel(kernel), pairs, ones, ones * settings.C, False, name)[0]
 
-    def _detect(self, phrases: Rows, is_event: np.ndarray, name: str) -> Arrays:
-        settings = self.design.semantic
-        examples, kernel = Examples(vectors=phrases.vectors()), self._kernel()
-        coef = np.zeros(len(examples))
-        if settings.without != "detector":
-            labels = np.where(is_event, 1.0, -1.0)
-            costs = settings.detector_C * np.where(is_event, settings.event_weight, 1)
-            coef = self.solve(kernel, kernel.encode(examples), labels, costs, True, name)[0]
-        summary, head = (coef @ vectors for vectors in examples.vectors)
-        return {"summary": phrases.by_kind(summary) * SUMMARY_SCALE, "head": head}
+    def _detect(self, phrases: Instances, is_event: np.ndarray, sources: int, name: str) -> Arrays:
+        """Nearly every phrase is plainly no event, so a first fit finds those worth learning."""
+        model, settings, kernel = self.design.model, self.design.semantic, self._kernel()
+
+        def fit(rows: np.ndarray, stage: str) -> tuple[Arrays, np.ndarray]:
+            matrix, labels = phrases[rows].matrix(sources), np.where(is_event[rows], 1.0, -1.0)
+            coef = np.zeros(len(rows))
+            if settings.without != "detector":
+                costs = settings.detector_C * np.where(is_event[rows], model.positive_weight, 1)
+                encoded = kernel.encode(Examples(vectors=(matrix,)))
+                coef = self.solve(kernel, encoded, labels, costs, True, f"{name}_{stage}")[0]
+            return phrases.named(coef @ matrix), rows[coef != 0]
+
+        wanted = self._trains_on(phrases.pronoun)
+        events, others = np.flatnonzero(wanted & is_event), np.flatnonzero(wanted & ~is_event)
+        count = max(1, round(model.others_per_event * len(events)))
+        drawn = np.random.default_rng(self.seed).permutation(others)[:count]
+        weights, support = fit(np.union1d(events, drawn), "detector")
+        if settings.without == "mining" or count >= len(others):
+            return weights
+        hardest = others[np.argsort(-phrases.scores(weights)[others], kind="stable")[:count]]
+        return fit(np.unique(np.concatenate([events, support, hardest])), "mined")[0]
+
+
+def _encoded(labelled: Labelled) -> Encoded:
+    assert isinstance(labelled.prepared, Encoded)
+    return labelled.prepared
 
 
 def _mix(table: np.ndarray, gold: int) -> tuple[np.ndarray, float]:
@@ -91,8 +132,13 @@ def _mix(table: np.ndarray, gold: int) -> tuple[np.ndarray, float]:
     judgements, right = table[:, :2], table[:, 2] > 0
     if not right.any():
         return np.array([0, 1e-6, -1]), 0.0
-    weights = np.ones(2) if right.all() else LogisticRegression().fit(judgements, right).coef_[0]
-    # Otherwise a few odd links could turn the ranking of verbs upside down.
-    weights = weights.clip([0, 0.01])
-    cut, f1 = best_threshold(judgements @ weights, right, gold)
-    return np.append(weights, -cut), f1
+    weights, chances = np.ones(2), right
+    if not right.all():
+        fitted = LogisticRegression().fit(judgements, right)
+        # Otherwise a few odd links could turn the ranking of verbs upside down.
+        weights = fitted.coef_[0].clip([0, 0.01])
+        # With few links the peak of F jumps about, while that of the expected F is steady.
+        chances = fitted.predict_proba(judgements)[:, 1]
+    cut, _ = best_threshold(judgements @ weights, chances, gold)
+    kept = right[judgements @ weights > cut]
+    return np.append(weights, -cut), Counts(int(kept.sum()), len(kept), int(gold)).scores["f1"]
