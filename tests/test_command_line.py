@@ -1,5 +1,6 @@
 """Whole runs as a user starts them, each in a new process."""
 
+import shutil
 import signal
 import subprocess
 import sys
@@ -8,6 +9,8 @@ import time
 import pytest
 from helpers import QUICK, command, evtorch, results, run_here, train
 from test_run import assert_same_links
+
+from evtorch.corpus.conll2012 import SAMPLE
 
 
 def test_the_main_job_runs_on_torch_alone(tmp_path):
@@ -40,6 +43,14 @@ def test_a_mistyped_name_lists_the_valid_ones(tmp_path, override, message):
     assert done.returncode == 1
     assert message in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_paths_need_no_quotes_but_the_shells(tmp_path):
+    shutil.copytree(SAMPLE, tmp_path / "José's corpus (v=2)")
+    paths = "data.root=José's corpus (v=2)", "hydra.run.dir=C=1 run"
+    done = train("experiment=same_root", "data=conll2012", *paths, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert results(tmp_path / "C=1 run")[1] == run_here(tmp_path / "plain", name="same_root")[1]
 
 
 def test_a_malformed_file_gives_no_traceback(tmp_path):

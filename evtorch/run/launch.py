@@ -10,7 +10,9 @@ from typing import Any, cast
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
-from hydra.errors import CompactHydraException
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Quote, QuotedString
+from hydra.errors import CompactHydraException, OverrideParseException
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
@@ -32,6 +34,7 @@ DECISIVE = (
     "without",
 )
 
+_PATHS = ("data.root", "cache_dir", "model.semantic.encoder", "hydra.run.dir", "hydra.sweep.dir")
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries conf/ inside the package; a checkout has it beside.
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
@@ -81,8 +84,20 @@ def job(config: DictConfig) -> float | None:
 
 def main() -> None:
     """Run what the command line asks for."""
+    sys.argv[1:] = map(_as_meant, sys.argv[1:])
     with plain_errors():
         hydra.main(str(CONF), "config", version_base="1.3")(job)()
+
+
+def _as_meant(argument: str) -> str:
+    """Quote a path that Hydra's grammar would refuse, as it does one with "=" or an accent."""
+    key, _, value = argument.partition("=")
+    if key in _PATHS:
+        try:
+            OverridesParser.create().parse_overrides([argument])
+        except OverrideParseException:
+            return f"{key}={QuotedString(value, Quote.single).with_quotes()}"
+    return argument
 
 
 @contextmanager
@@ -113,6 +128,8 @@ def _explain(error: BaseException) -> str:
         if "." not in cause.full_key:
             valid += sorted({path.name for path in CONF.iterdir() if path.is_dir()} - set(valid))
         return f"there is no setting {cause.full_key}; the valid ones there are {', '.join(valid)}"
+    if isinstance(error, OverrideParseException):
+        return f"cannot read {error.override!r} as key=value: {error}"
     if isinstance(error, OmegaConfBaseException):
         return f"{cause.full_key}: {str(error).splitlines()[0]}"
     return str(error).partition("Config search path")[0].strip()
