@@ -96,6 +96,14 @@ def parser():
 
 
 @pytest.fixture(scope="session")
+def shipped_encoder():
+    from huggingface_hub import try_to_load_from_cache
+
+    if not try_to_load_from_cache("FacebookAI/roberta-base", "model.safetensors"):
+        pytest.skip("needs FacebookAI/roberta-base, which evtorch.load() downloads")
+
+
+@pytest.fixture(scope="session")
 def tiny_encoder(tmp_path_factory, sample):
     """Overrides for an untrained transformer, which is enough to test the machinery offline."""
     from transformers import BertConfig, BertModel, BertTokenizerFast

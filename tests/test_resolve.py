@@ -5,7 +5,6 @@ from dataclasses import replace
 import pytest
 import spacy
 from helpers import as_conll, document, outline
-from huggingface_hub import try_to_load_from_cache
 from udapi.core.document import Document as UdapiDocument
 
 import evtorch
@@ -49,11 +48,12 @@ def pairs(resolution):
     return [(" ".join(link.anaphor.text.split()), link.verb.text) for link in resolution.links]
 
 
-def test_the_shipped_models_find_plain_links(paper):
+def test_the_papers_model_finds_a_plain_link(paper):
+    assert ("The attack", "attacked") in pairs(paper.resolve(STORY))
+
+
+def test_the_default_model_finds_plain_links(parser, shipped_encoder):
     expected = [("The attack", "attacked"), ("Her resignation", "resigned")]
-    assert set(expected[:1]) <= set(pairs(paper.resolve(STORY)))
-    if not try_to_load_from_cache("FacebookAI/roberta-base", "model.safetensors"):
-        pytest.skip("needs FacebookAI/roberta-base, which evtorch.load() downloads")
     resolution = evtorch.load().resolve(STORY)
     assert (resolution.model, pairs(resolution)) == ("semantic", expected)
 
