@@ -19,12 +19,6 @@ SHAPES = {"paper": [(300, 300), (30, 1000), (1, 10_000), (1, 100_000)]}
 SHAPES["semantic"] = [(30, 300), (1, 10_000)]
 
 
-def texts(count: int, size: int) -> list[str]:
-    whole = "\n\n".join(each.surface.text for each in workloads.documents() if each.surface)
-    words = whole.split(" ")
-    return [" ".join(words[at * size : (at + 1) * size]) for at in range(count)]
-
-
 def main() -> None:
     nlp = spacy.load("en_core_web_md")
     header("Model", "Input", "spaCy, s", "evtorch, s", "Ratio", "After parsing, s", "Peak, GB")
@@ -32,7 +26,7 @@ def main() -> None:
         resolver = evtorch.load(name)
         resolver.resolve("They attacked the town. The attack failed.")
         for count, size in SHAPES[name]:
-            own, marks = texts(count, size), [perf_counter()]
+            own, marks = workloads.texts(count, size), [perf_counter()]
             # A paragraph at a time, which is spaCy's quickest way and the one that we use.
             sum(map(len, nlp.pipe((p for text in own for p in text.split("\n\n")), batch_size=64)))
             marks.append(perf_counter())

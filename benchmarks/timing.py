@@ -1,6 +1,9 @@
 """Timing and printing, shared by the benchmarks."""
 
+import subprocess
+import sys
 from collections.abc import Callable
+from pathlib import Path
 from statistics import median
 from time import perf_counter
 from typing import TypeVar
@@ -20,6 +23,15 @@ def timed(work: Callable[[], Result], repeats: int) -> tuple[float, Result]:
         _wait()
         seconds.append(perf_counter() - start)
     return median(seconds), result
+
+
+def command_seconds(folder: Path, arguments: str) -> str:
+    """``evtorch`` with some arguments, from start to exit."""
+    start, line = perf_counter(), [sys.executable, "-m", "evtorch", *arguments.split()]
+    done = subprocess.run(line, cwd=folder, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"evtorch {arguments} failed:\n{done.stderr}")
+    return f"{perf_counter() - start:.1f}"
 
 
 def _wait() -> None:

@@ -27,8 +27,16 @@ def settings(*overrides: str) -> RunSettings:
         return RunSettings.of(compose("config", ["data=gum", "~logger", *overrides]))
 
 
+@cache
 def documents() -> list[Document]:
     return read_corpus(settings().data, False, Cache(None)).train
+
+
+def texts(count: int, size: int) -> list[str]:
+    """Successive stretches of GUM's raw text, of ``size`` words each."""
+    whole = "\n\n".join(each.surface.text for each in documents() if each.surface)
+    words = whole.split(" ")
+    return [" ".join(words[at * size : (at + 1) * size]) for at in range(count)]
 
 
 @cache
