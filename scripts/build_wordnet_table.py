@@ -20,14 +20,6 @@ import nltk
 from nltk.corpus.reader import WordNetCorpusReader
 
 TABLE = Path(__file__).parents[1] / "evtorch" / "instances" / "wordnet.json.xz"
-EVENT_CLASSES = {
-    4: "noun.act",
-    9: "noun.cognition",
-    10: "noun.communication",
-    11: "noun.event",
-    22: "noun.process",
-    26: "noun.state",
-}
 
 
 class EnglishOnly(WordNetCorpusReader):
@@ -37,9 +29,8 @@ class EnglishOnly(WordNetCorpusReader):
 
 def open_folder(folder: Path, scratch: Path) -> WordNetCorpusReader:
     shutil.copytree(folder, scratch, dirs_exist_ok=True)
-    # NLTK needs the lexicographers' file names, which Debian leaves out. The table uses only these.
-    names = (EVENT_CLASSES.get(at, "other") for at in range(45))
-    lines = (f"{at:02} {name} 0\n" for at, name in enumerate(names))
+    # NLTK needs the lexicographers' file names, which Debian leaves out and the table does not use.
+    lines = (f"{at:02} other 0\n" for at in range(45))
     (scratch / "lexnames").write_text("".join(lines))
     nltk.data.path.append(str(scratch))
     with warnings.catch_warnings(action="ignore"):
@@ -68,28 +59,7 @@ def derive(wordnet: Any) -> dict[str, Any]:
             rows = [line.split() for line in lines if "_" not in line]
         table["irregular"][part] = {row[0]: row[1] for row in rows}
     table["verbs_of"] = {noun: " ".join(sorted(verbs)) for noun, verbs in verbs_of.items()}
-    return table | {"classes": classes(wordnet), "broader": broader(wordnet)}
-
-
-def classes(wordnet: Any) -> dict[str, str]:
-    """The nouns of each class that can name an event, by their three commonest senses."""
-    members = defaultdict(set)
-    for word in filter(str.isalpha, wordnet.all_lemma_names("n")):
-        for lemma in wordnet.lemmas(word, "n")[:3]:
-            members[lemma.synset().lexname()].add(word)
-    return {name[5:]: " ".join(sorted(members[name])) for name in EVENT_CLASSES.values()}
-
-
-def broader(wordnet: Any) -> dict[str, str]:
-    """For each verb, the words up to two steps above the event nouns that derive from it."""
-    above: dict[str, set[str]] = defaultdict(set)
-    for synset in wordnet.all_synsets("v"):
-        for lemma in synset.lemmas():
-            for noun in (form.synset() for form in lemma.derivationally_related_forms()):
-                if noun.lexname() in EVENT_CLASSES.values():
-                    for hypernym in noun.closure(lambda each: each.hypernyms(), depth=2):
-                        above[lemma.name().lower()] |= {*map(str.lower, hypernym.lemma_names())}
-    return {verb: " ".join(sorted(filter(str.isalpha, words))) for verb, words in above.items()}
+    return table
 
 
 def main() -> None:

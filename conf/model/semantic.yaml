@@ -21,6 +21,5 @@ semantic:
   related: 5
   # C for the SVM that tells event phrases from the rest.
   detector_C: 0.03
-  # A part to leave out: vectors, attention, structure, arguments, history, classes, detector,
-  # mining, pronouns or far.
+  # A part to leave out: vectors, attention, structure, history, detector, mining, pronouns or far.
   without: null

@@ -8,5 +8,4 @@ hydra:
     params:
       experiment: twin_semantic
       model.semantic.without: >-
-        null, vectors, attention, structure, arguments, history, classes, detector, mining,
-        pronouns, far
+        null, vectors, attention, structure, history, detector, mining, pronouns, far

@@ -9,20 +9,11 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
 from evtorch.corpus import Node
-from evtorch.instances import roles, wordnet
-from evtorch.instances.evidence import content_words, overlap
+from evtorch.instances import roles
 from evtorch.instances.features import Columns
 from evtorch.instances.mentions import Mentions
-from evtorch.trees.packed import offsets_of, ranges
-
-_SHELL_NOUNS = frozenset(
-    {"act", "action", "approach", "case", "decision", "development", "effort", "event", "fact"}
-    | {"idea", "incident", "issue", "matter", "move", "point", "practice", "problem", "process"}
-    | {"question", "reason", "result", "situation", "step", "thing", "way"}
-)
 
 
 class Meanings:
@@ -31,7 +22,6 @@ class Meanings:
     def __init__(self, mentions: Mentions, vectors: np.ndarray) -> None:
         self.mentions, self.anaphors, self.verbs = mentions, mentions.anaphors, mentions.verbs
         self.tags = np.array(mentions.document.tags)
-        self._vectors = vectors
         self.heads, self.openers, self.predicates = (
             _unit(vectors[tokens].astype(np.float32))
             for tokens in (self.anaphors.head, self.anaphors.start, self.verbs.head)
@@ -40,18 +30,6 @@ class Meanings:
     @cached_property
     def likeness(self) -> np.ndarray:
         return self.heads @ self.predicates.T
-
-    def pooled(self, start: np.ndarray, end: np.ndarray) -> np.ndarray:
-        """``[spans, width]`` the direction of each span's summed vectors."""
-        tokens = ranges(start, end - start)
-        parts = np.ones(len(tokens), np.float32), tokens, offsets_of(end - start)
-        return _unit(sparse.csr_array(parts, (len(start), len(self._vectors))) @ self._vectors)
-
-    @cached_property
-    def clauses(self) -> tuple[np.ndarray, np.ndarray]:
-        """``[verbs]`` the start and end of each verb's clause."""
-        start, end = np.array([(node.start, node.end) for node in map(_clause, self.verbs.nodes)]).T
-        return start, end
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:
@@ -74,7 +52,8 @@ def structure(meanings: Meanings) -> Columns:
     """Where the verb stands in its sentence and its verb group, and how it lies to the anaphor."""
     anaphors, verbs, gap = meanings.anaphors, meanings.verbs, meanings.mentions.sentence_gap
     roots = [meanings.mentions.document.sentences[number] for number in verbs.sentence]
-    (start, end), head = meanings.clauses, anaphors.head[:, None]
+    start, end = np.array([(node.start, node.end) for node in map(_clause, verbs.nodes)]).T
+    head = anaphors.head[:, None]
     tag, lemma = meanings.tags[verbs.head], np.array(verbs.lemmas)
     auxiliary = np.fromiter(map(roles.is_auxiliary, verbs.nodes), bool)
     lexical = np.append(0, np.cumsum(~auxiliary))
@@ -105,25 +84,6 @@ def structure(meanings: Meanings) -> Columns:
     }
 
 
-def arguments(meanings: Meanings) -> Columns:
-    """The verb's clause against the phrase and its modifiers."""
-    anaphors, verbs, lemmas = meanings.anaphors, meanings.verbs, meanings.mentions.lemmas
-    content = set(content_words(meanings.mentions).tolist())
-
-    def words(start: int, end: int, head: int) -> set[str]:
-        return {lemmas[at] for at in range(start, end) if at in content and at != head}
-
-    modifiers = list(map(words, anaphors.start, anaphors.end, anaphors.head))
-    others = list(map(words, *meanings.clauses, verbs.head))
-    clauses = meanings.pooled(*meanings.clauses)
-    return {
-        "Head_Like_Clause": 2 * meanings.heads @ clauses.T,
-        "Phrase_Like_Clause": 2 * meanings.pooled(anaphors.start, anaphors.end) @ clauses.T,
-        "Modifier_In_Clause": overlap(modifiers, others).toarray(),
-        "Head_In_Clause": overlap([[lemma] for lemma in anaphors.lemmas], others).toarray(),
-    }
-
-
 def history(meanings: Meanings) -> Columns:
     """A phrase that an earlier noun phrase explains needs no verb."""
     anaphors, lemmas = meanings.anaphors, meanings.mentions.lemmas
@@ -148,21 +108,8 @@ def history(meanings: Meanings) -> Columns:
     return {name: values[:, None] for name, values in columns.items()}
 
 
-def classes(meanings: Meanings) -> Columns:
-    """WordNet's classes of event nouns, shell nouns, and the hypernyms of a verb's nouns."""
-    nouns = meanings.anaphors.lemmas
-    kinds = wordnet.noun_classes() | {"shell": _SHELL_NOUNS}
-    broader = list(map(wordnet.broader_nouns, meanings.verbs.lemmas))
-    return {
-        **{f"Noun_{name}": np.array([[n in kind] for n in nouns]) for name, kind in kinds.items()},
-        "Hypernym": overlap([[noun] for noun in nouns], broader).toarray(),
-    }
-
-
 CUES: dict[str, Callable[[Meanings], Columns]] = {
     "vectors": vectors,
     "structure": structure,
-    "arguments": arguments,
     "history": history,
-    "classes": classes,
 }

@@ -80,7 +80,11 @@ class Evidence:
 
     @cached_property
     def content(self) -> Ints:
-        return content_words(self.mentions)
+        """The tokens that are not stop words."""
+        pairs = zip(self.document.tags, self.mentions.lemmas, strict=True)
+        return np.flatnonzero(
+            [tag.startswith(_CONTENT_TAGS) and w not in _STOP_WORDS for tag, w in pairs]
+        )
 
     def shared_context(self, keys: Sets) -> np.ndarray:
         """``[anaphors, verbs]`` tokens by the anaphor that share a key with one by the verb.
@@ -103,14 +107,6 @@ class Evidence:
         tokens = ranges(start, end - start)
         around = (tokens != np.repeat(side.head, end - start)).astype(np.int32)
         return sparse.csr_array((around, tokens, offsets_of(end - start)), (len(side), size))
-
-
-def content_words(mentions: Mentions) -> Ints:
-    """The tokens that are not stop words."""
-    pairs = zip(mentions.document.tags, mentions.lemmas, strict=True)
-    return np.flatnonzero(
-        [tag.startswith(_CONTENT_TAGS) and w not in _STOP_WORDS for tag, w in pairs]
-    )
 
 
 def overlap(left: Sets, right: Sets) -> sparse.csr_array:

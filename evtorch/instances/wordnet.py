@@ -65,17 +65,6 @@ def verb_synonyms(verb: str) -> frozenset[str]:
     return _with_synonyms("v", [verb]) | _with_synonyms("n", nouns)
 
 
-@cache
-def noun_classes() -> dict[str, frozenset[str]]:
-    """The nouns that can name an act, an event, a state and so on."""
-    return {name: frozenset(nouns.split()) for name, nouns in _table()["classes"].items()}
-
-
-def broader_nouns(verb: str) -> list[str]:
-    """Hypernyms of the verb's nouns: "killing" and "homicide" for "murder"."""
-    return _table()["broader"].get(verb, "").split()
-
-
 def _with_synonyms(part: str, words: list[str] | frozenset[str]) -> frozenset[str]:
     known = _table()["synonyms"][part]
     return frozenset(words).union(*(known.get(word, "").split() for word in words))
