@@ -61,14 +61,15 @@ def test_scoring_by_blocks_is_the_linear_kernel_on_the_whole_vectors(trained):
         assert_allclose(instances.scores(instances.named(weights)), matrix @ weights, atol=1e-4)
 
 
-def test_mining_brings_the_detector_close_to_one_trained_on_every_phrase(sample, tiny_encoder):
+def test_mining_gives_the_detector_that_training_on_every_phrase_gives(sample, tiny_encoder):
     def events(*overrides):
         model, prepared = train(sample, *tiny_encoder, "model.tree=none", *overrides)
         return model.judgements(prepared)[0]
 
-    whole, few = events("model.others_per_event=1000"), "model.others_per_event=1.5"
+    whole, few = events("model.others_per_event=1000"), "model.others_per_event=3"
     mined, drawn = events(few), events(few, "model.semantic.without=mining")
-    assert (mined - whole).std() < (drawn - whole).std() / 2
+    assert_allclose(mined, whole, atol=5e-3)
+    assert abs(drawn - whole).max() > 0.1
 
 
 @pytest.mark.parametrize("part", SEMANTIC_PARTS)
