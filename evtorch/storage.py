@@ -34,6 +34,8 @@ def replacing(path: Path) -> Iterator[Path]:
     old = scratch.with_suffix(".old")
     try:
         yield scratch
+        if path.exists() and not (path.is_dir() if scratch.is_dir() else path.is_file()):
+            raise EvtorchError(f"{path} is in the way, and is of another kind than what is written")
         if path.is_dir():
             path.rename(old)
         scratch.replace(path)

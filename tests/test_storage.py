@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from evtorch import storage
+from evtorch import EvtorchError, storage, write_svmlight_tk
 
 VALUES = {"x": np.arange(1000.0), "none": np.zeros((2, 0))}
 
@@ -16,6 +16,13 @@ def test_a_failed_write_leaves_the_old_folder_and_nothing_else(tmp_path):
         raise OSError("full")
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
     assert storage.read_json(tmp_path / "model" / "a.json") == 1
+
+
+def test_a_file_never_takes_the_place_of_a_folder(tmp_path):
+    storage.write_json(tmp_path / "work" / "a.json", 1)
+    with pytest.raises(EvtorchError, match="in the way"):
+        write_svmlight_tk(tmp_path / "work", ["(A b)"], [1])
+    assert [path.name for path in tmp_path.rglob("*")] == ["work", "a.json"]
 
 
 def test_ctrl_c_between_the_two_renames_brings_the_old_folder_back(tmp_path, monkeypatch):
