@@ -10,6 +10,7 @@ from evtorch.instances.evidence import Evidence
 from evtorch.instances.expansion import Expander
 from evtorch.instances.features import FEATURES
 from evtorch.instances.fixed_pairs import FixedPairs
+from evtorch.instances.gold import antecedents
 from evtorch.instances.mentions import Mentions
 from evtorch.instances.sampling import Supervision, sample
 
@@ -212,7 +213,7 @@ def test_a_training_document_sees_only_other_documents_pairs():
 
 def test_training_uses_a_window_and_the_nearest_of_several_gold_verbs():
     mentions = Mentions(document(NEWS, [[(6, 7), (8, 9), (10, 14)], [(1, 2), (21, 23)]]))
-    supervision = Supervision(mentions, ~mentions.inside, 1, 0)
+    supervision = Supervision(mentions, antecedents(mentions), ~mentions.inside, 1, 0)
     (event,) = supervision.events
     assert [mentions.verbs.lemmas[verb] for verb in event.verbs] == ["confess", "anger", "hurt"]
     (contests,) = sample([supervision], 3)

@@ -6,7 +6,7 @@ from zlib import crc32
 
 import numpy as np
 
-from evtorch.instances.gold import Antecedents, antecedents
+from evtorch.instances.gold import Antecedents
 from evtorch.instances.mentions import Mentions
 from evtorch.trees.packed import Ints
 
@@ -52,17 +52,17 @@ class Supervision:
         priority: ``[phrases]`` random numbers; the lowest across the corpus are used.
     """
 
-    def __init__(self, mentions: Mentions, allowed: np.ndarray, window: int, seed: int) -> None:
+    def __init__(
+        self, mentions: Mentions, gold: Antecedents, allowed: np.ndarray, window: int, seed: int
+    ) -> None:
         near = allowed & (abs(mentions.sentence_gap) <= window)
-        gold = antecedents(mentions)
-        is_event = np.isin(np.arange(len(near)), list(gold))
         self.events = event_contests(mentions, gold, near)
 
         random = np.random.default_rng([seed, crc32(mentions.document.name.encode())])
         priority, draw = random.random((2, len(near)))
         counts = near.sum(axis=1)
         verb = (near.cumsum(axis=1) <= (draw * counts)[:, None]).sum(axis=1)
-        usable = np.flatnonzero(~is_event & (counts > 0))
+        usable = np.setdiff1d(np.flatnonzero(counts), list(gold))
         self.others: Ints = np.column_stack([usable, verb[usable]])
         self.priority = priority[usable]
 

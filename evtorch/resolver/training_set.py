@@ -67,7 +67,7 @@ class Labelled:
     @cached_property
     def supervision(self) -> Supervision:
         prepared, window = self.prepared, self.prepared.design.model.window
-        return Supervision(prepared.mentions, prepared.allowed, window, self.seed)
+        return Supervision(prepared.mentions, self.antecedents, prepared.allowed, window, self.seed)
 
     @cached_property
     def sightings(self) -> list[tuple[str, str, str]]:

@@ -71,15 +71,13 @@ class CommonSettings:
     @classmethod
     def of(cls, config: DictConfig) -> Self:
         values: Any = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
-        others = {each.name for each in fields(RunSettings)} - {each.name for each in fields(cls)}
-        defaults: Any = OmegaConf.to_container(OmegaConf.load(CONF / "config.yaml"))
-        for key in sorted(key for key in others if values[key] != defaults[key]):
-            raise EvtorchError(
-                f"{key} is a setting for event links, and this model has no use for it"
-            )
-        own = {key: value for key, value in values.items() if key not in others}
-        typed = OmegaConf.merge(OmegaConf.structured(cls), {"logger": None} | own)
+        own: Any = {"logger": None, **cls._own(values)}
+        typed = OmegaConf.merge(OmegaConf.structured(cls), own)
         return cast(Self, OmegaConf.to_object(typed))
+
+    @classmethod
+    def _own(cls, values: dict[str, Any]) -> dict[str, Any]:
+        return values
 
     def __post_init__(self) -> None:
         if not 0 < self.train_share <= 1:
@@ -91,6 +89,17 @@ class CommonSettings:
 @dataclass
 class NominalizationSettings(CommonSettings):
     model: DetectorSettings
+
+    @classmethod
+    def _own(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """Without the settings for event links, which must have been left as they were."""
+        others = {each.name for each in fields(RunSettings)} - {each.name for each in fields(cls)}
+        defaults: Any = OmegaConf.to_container(OmegaConf.load(CONF / "config.yaml"))
+        for key in sorted(key for key in others if values[key] != defaults[key]):
+            raise EvtorchError(
+                f"{key} is a setting for event links, and this model has no use for it"
+            )
+        return {key: value for key, value in values.items() if key not in others}
 
 
 @dataclass

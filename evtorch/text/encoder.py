@@ -127,9 +127,10 @@ class Encoder:
 @contextmanager
 def _hushed(logging: Any) -> Iterator[None]:
     """Loading would list the weights of the layers left out, and draw bars into a log file."""
-    level, hide = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    level = logging.get_verbosity()
+    hide = logging.is_progress_bar_enabled() and not sys.stderr.isatty()
     logging.set_verbosity_error()
-    if hide := hide and not sys.stderr.isatty():
+    if hide:
         logging.disable_progress_bar()
     try:
         yield
